@@ -1,0 +1,25 @@
+-- JSON through lua-cjson, which loses the order of keys: never hash what it writes.
+local cjson = require("cjson")
+local errors = require("tcm.errors")
+local files = require("tcm.files")
+local uv = require("luv")
+
+local json = { null = cjson.null, decode = cjson.decode, encode = cjson.encode }
+
+local MAX_BYTES = 16 << 20
+
+---Reads a file of the user's that holds a JSON object, or raises a mistake that names it.
+---@param file string
+---@return table
+function json.read(file)
+  local stat = uv.fs_stat(file)
+  if stat and stat.size > MAX_BYTES then errors.mistake("%s is larger than %d MiB", file, MAX_BYTES >> 20) end
+  local text, message = files.read_text(file)
+  if not text then errors.mistake("can't read %s: %s", file, message) end
+  local ok, value = pcall(cjson.decode, text)
+  if not ok then errors.mistake("%s is not valid JSON: %s", file, value) end
+  if type(value) ~= "table" or value[1] ~= nil then errors.mistake("%s must hold a JSON object", file) end
+  return value
+end
+
+return json

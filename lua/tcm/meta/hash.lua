@@ -1,0 +1,22 @@
+---@meta tcm.host.hash
+local hash = {}
+
+---16 bytes of XXH3 over the fields, each delimited. Not for secrets.
+---@param ... string|number
+---@return string
+function hash.of(...) end
+
+---16 bytes of BLAKE2b over the fields, each delimited.
+---@param ... string|number
+---@return string
+function hash.secret(...) end
+
+---@param bytes string
+---@return string
+function hash.sha256(bytes) end
+
+---@param bytes string
+---@return string
+function hash.hex(bytes) end
+
+return hash

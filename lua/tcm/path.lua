@@ -1,0 +1,56 @@
+-- Paths as text. Nothing here looks at the disk.
+local path = {}
+
+---@param file string
+---@return string
+function path.parent(file) return file:match("^(.+)/[^/]*$") or (file:sub(1, 1) == "/" and "/" or ".") end
+
+---@param file string
+---@return string
+function path.base(file) return file:match("[^/]*$") end
+
+---Without `.`, `..`, or doubled and closing slashes.
+---@param file string
+---@return string
+function path.normalize(file)
+  local absolute, parts = file:sub(1, 1) == "/", {}
+  for part in file:gmatch("[^/]+") do
+    if part == ".." and (absolute or #parts > 0 and parts[#parts] ~= "..") then
+      table.remove(parts)
+    elseif part ~= "." then
+      parts[#parts + 1] = part
+    end
+  end
+  local joined = (absolute and "/" or "") .. table.concat(parts, "/")
+  return joined == "" and "." or joined
+end
+
+---`file` as seen from `folder`, normalized.
+---@param folder string
+---@param file string
+---@return string
+function path.resolve(folder, file) return path.normalize(file:sub(1, 1) == "/" and file or folder .. "/" .. file) end
+
+---The part of `file` below `folder` ("." for the folder itself), or nil if it lies elsewhere.
+---@param folder string
+---@param file string
+---@return string?
+function path.inside(folder, file)
+  if file == folder then return "." end
+  local prefix = folder == "/" and folder or folder .. "/"
+  return file:sub(1, #prefix) == prefix and file:sub(#prefix + 1) or nil
+end
+
+---Iterates over an absolute folder and those above it, nearest first.
+---@param folder string
+---@return fun(): string?
+function path.upwards(folder)
+  local current
+  return function()
+    if current == "/" then return nil end
+    current = current and path.parent(current) or folder
+    return current
+  end
+end
+
+return path

@@ -1,0 +1,65 @@
+#include "host/host.h"
+
+#include "host/embedded.h"
+
+#include <lualib.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum { EXIT_INTERNAL_ERROR = 70 };
+
+int luaopen_luv(lua_State *L);
+int luaopen_cjson(lua_State *L);
+
+static int search_embedded(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  const Embedded *module = embedded_find(embedded_modules, name);
+  if (!module) {
+    lua_pushfstring(L, "no module '%s' in tcm", name);
+    return 1;
+  }
+  if (luaL_loadbufferx(L, embedded_bytes + module->offset, module->size, name, "b") != LUA_OK) return lua_error(L);
+  return 1;
+}
+
+// `require` finds only what is built in, so that no file of the machine can stand in for a module.
+static void offer_modules(lua_State *L) {
+  static const luaL_Reg libraries[] = {{"luv", luaopen_luv}, {"cjson", luaopen_cjson}, {0}};
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  luaL_setfuncs(L, libraries, 0);
+  luaL_setfuncs(L, host_modules, 0);
+
+  lua_getglobal(L, "package");
+  lua_getfield(L, -1, "searchers");
+  for (int index = 4; index > 2; index--) {
+    lua_pushnil(L);
+    lua_rawseti(L, -2, index);
+  }
+  lua_pushcfunction(L, search_embedded);
+  lua_rawseti(L, -2, 2);
+  lua_pop(L, 3);
+}
+
+int host_run(const char *boot, int argc, char **argv) {
+  (void)signal(SIGPIPE, SIG_IGN);
+  // Still reachable at exit: the system frees it faster than lua_close would.
+  static lua_State *volatile state;
+  lua_State *L = state = luaL_newstate();
+  if (!L) return EXIT_INTERNAL_ERROR;
+  // Stopped while starting, which is all that most runs do. tcm.async restarts it at the first wait.
+  lua_gc(L, LUA_GCSTOP);
+  luaL_openlibs(L);
+  offer_modules(L);
+
+  int status = luaL_loadstring(L, boot);
+  lua_createtable(L, argc - 1, 0);
+  for (int index = 1; index < argc; index++) {
+    lua_pushstring(L, argv[index]);
+    lua_rawseti(L, -2, index);
+  }
+  if (status != LUA_OK || lua_pcall(L, 1, 1, 0) != LUA_OK) {
+    (void)fprintf(stderr, "tcm: %s\n", luaL_tolstring(L, -1, NULL));
+    return EXIT_INTERNAL_ERROR;
+  }
+  return (int)lua_tointeger(L, -1);
+}
