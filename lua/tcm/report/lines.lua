@@ -1,0 +1,134 @@
+-- A line for each test that ran, the output of those that failed, and a summary.
+local text = require("tcm.report.text")
+
+-- A terminal's live view shows a longer run's passes, so that they don't push its failures off the screen.
+local MAX_PASSES_ON_A_TERMINAL = 20
+
+---The command that runs this test and no other.
+---@param result Result
+---@param results Result[]
+---@param options table
+---@return string
+local function command_for(result, results, options)
+  local argv = { "tcm", "test", result.name:find("^%-") and "./" .. result.name or result.name }
+  for _, other in ipairs(results) do
+    if options.shard or other ~= result and other.name:find(result.name, 1, true) then argv[4] = "--exact" end
+  end
+  local command = result.test and result.test.command
+  if options.build and options.build[command] then
+    table.move({ "--build", command .. "=" .. options.build[command] }, 1, 2, #argv + 1, argv)
+  end
+  if options.runner_args and #options.runner_args > 0 then
+    argv[#argv + 1] = "--"
+    table.move(options.runner_args, 1, #options.runner_args, #argv + 1, argv)
+  end
+  return text.command(argv)
+end
+
+---@param stream Stream
+---@param style Style
+---@param word string
+---@param result Result
+---@param ms? number
+local function write_result(stream, style, word, result, ms)
+  local notes = { ms and text.duration(ms) }
+  notes[#notes + 1] = result.reason ~= "" and result.reason or nil
+  local note = #notes > 0 and stream:paint("dim", " (" .. text.visible(table.concat(notes, "; ")) .. ")") or ""
+  stream:write(("%s %s%s\n"):format(stream:paint(style, ("%-6s"):format(word)), text.visible(result.name), note))
+end
+
+---@param stream Stream
+---@param style Style
+---@param note string
+local function write_note(stream, style, note)
+  stream:write("       " .. stream:paint(style, text.visible(note)) .. "\n")
+end
+
+---@param stream Stream
+---@param results Result[]
+---@param options table
+local function write_failures(stream, results, options)
+  local heading = "\nTo run a failed test alone:\n"
+  for _, result in ipairs(results) do
+    if result.status == "failed" then
+      stream:write(heading .. "  " .. stream:paint("bold", text.visible(command_for(result, results, options))) .. "\n")
+      heading = ""
+    end
+  end
+  for _, result in ipairs(results) do
+    if result.was_kept then
+      local format = "%s had a kept pass, and failed: it is flaky, or depends on what tcm can't see, such as the clock."
+      stream:write(stream:paint("yellow", format:format(text.visible(result.name))) .. "\n")
+    end
+  end
+  stream:write(heading == "" and "\n" or "")
+end
+
+---@param stream Stream
+---@param event { results: Result[], ms: number, waited_ms?: number }
+---@param options table
+---@return string
+local function summary(stream, event, options)
+  local counts, saved = { failed = 0, flaky = 0, passed = 0, kept = 0, stale = 0 }, 0
+  for _, result in ipairs(event.results) do
+    local status = result.flaky and "flaky" or result.status
+    counts[status] = counts[status] + 1
+    saved = saved + (status == "kept" and result.ms or 0)
+  end
+  local parts = {}
+  for _, part in ipairs {
+    { counts.failed, "failed", "red" },
+    { counts.flaky, "flaky", "yellow" },
+    { counts.passed, "passed", "green" },
+    { counts.stale, options.dry_run and "would run" or "not run", "yellow" },
+    { counts.kept, "kept", "cyan" },
+  } do
+    parts[#parts + 1] = part[1] > 0 and stream:paint(part[3], part[1] .. " " .. part[2]) or nil
+  end
+  local line = (#parts > 0 and table.concat(parts, ", ") or "no tests") .. " in " .. text.duration(event.ms)
+  if saved > 0 then line = line .. ("; saved %s of test time"):format(text.duration(saved)) end
+  if (event.waited_ms or 0) >= 1 then
+    line = line .. ("; waited %s for slots"):format(text.duration(event.waited_ms))
+  end
+  return line
+end
+
+---@param stream Stream
+---@param options table
+---@return Reporter
+return function(stream, options)
+  local list_passes = true
+  local lines = {}
+
+  function lines.planned(event)
+    local stale = 0
+    for _, result in ipairs(event.results) do
+      stale = stale + (result.status == "stale" and 1 or 0)
+    end
+    list_passes = not stream.terminal or stale <= MAX_PASSES_ON_A_TERMINAL
+  end
+
+  function lines.finished(event)
+    local result = event.result
+    if result.status == "failed" then
+      write_result(stream, "red", "FAILED", result, result.ms)
+      stream:quote(result.output or "")
+    elseif result.flaky then
+      write_result(stream, "yellow", "flaky", result, result.ms)
+      write_note(stream, "yellow", "not kept: it passed only on a retry")
+    elseif result.status == "passed" and (list_passes or result.unkept) then
+      write_result(stream, "green", "passed", result, result.ms)
+      if result.unkept then write_note(stream, "yellow", "not kept: " .. result.unkept) end
+    end
+  end
+
+  function lines.done(event)
+    for _, result in ipairs(options.dry_run and event.results or {}) do
+      if result.status == "stale" then write_result(stream, "yellow", "stale", result) end
+    end
+    write_failures(stream, event.results, event.options or options)
+    stream:write(summary(stream, event, options) .. "\n")
+  end
+
+  return lines
+end
