@@ -1,0 +1,22 @@
+-- tcm slots: who holds the machine's slots.
+local console = require("tcm.report.console")
+local json = require("tcm.json")
+local lists = require("tcm.lists")
+local slots = require("tcm.slots")
+
+---@param options {json?: boolean}
+---@return integer
+return function(options)
+  local budget, holders = slots.survey()
+  if options.json then
+    console.stdout:write(
+      ('{"slots":%d,"held":[%s]}\n'):format(budget, table.concat(lists.map(holders, json.encode), ","))
+    )
+    return 0
+  end
+  console.stdout:line(("%d of %d slots held"):format(#holders, budget))
+  for _, holder in ipairs(holders) do
+    console.stdout:line(("  %s (process %d): %s"):format(holder.root, holder.pid, holder.what))
+  end
+  return 0
+end
