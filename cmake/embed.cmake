@@ -7,6 +7,8 @@ file(GLOB_RECURSE asset_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      src/*.js src/*.cjs src/*.mjs src/*.html src/*.css)
 file(GLOB binding_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*/lua_*.c)
 list(FILTER lua_files EXCLUDE REGEX "^lua/tcm/meta/")
+# The one stub that is shipped, as text: `tcm rules --annotations` prints it.
+list(APPEND asset_files lua/tcm/meta/api.lua)
 
 set(embedded_source ${PROJECT_BINARY_DIR}/embedded.c)
 set(embedded_files ${lua_files} ${asset_files} ${ARGPARSE})

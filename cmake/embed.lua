@@ -33,12 +33,12 @@ for index = 2, #arg do
   local path = arg[index]
   if path:find("%.c$") then
     bindings[#bindings + 1] = path:match("lua_([%w_]+)%.c$")
-  elseif path:find("%.lua$") then
+  elseif path:find("%.lua$") and not path:find("^lua/tcm/meta/") then
     local source = path:gsub("^/.*/", "")
     local name = source:gsub("^lua/", ""):gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")
     embed(rows.embedded_modules, name, string.dump(assert(load(read(path), "@" .. source))))
   else
-    embed(rows.embedded_assets, path:gsub("^src/", ""):gsub("^/.*/", "probe/"), read(path))
+    embed(rows.embedded_assets, path:gsub("^src/", ""):gsub("^lua/tcm/", ""):gsub("^/.*/", "probe/"), read(path))
   end
 end
 

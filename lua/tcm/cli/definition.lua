@@ -175,4 +175,10 @@ return {
     { "NO_COLOR", "Any value turns colours off." },
     { "GITHUB_ACTIONS", "true makes tcm annotate failures." },
   },
+  ---@type [string, string][]
+  files = {
+    { "package.json", "Its scripts.test says how the tests are run; a `tcm` field may add to that." },
+    { ".tcm/rules/*.lua", "The codebase's own rules and stages, loaded in order of name." },
+    { "codebase.sqlite", "The store of kept runs. Removing it costs only a run." },
+  },
 }

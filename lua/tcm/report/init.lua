@@ -7,8 +7,9 @@ local events = require("tcm.events")
 local report = {}
 
 ---@param reporter Reporter
+---@return table subscription  closing it ends the subscription
 function report.subscribe(reporter)
-  events.subscribe(function(event)
+  return events.subscribe(function(event)
     local handle = reporter[event.type]
     if handle then handle(event) end
   end)

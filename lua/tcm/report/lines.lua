@@ -87,10 +87,7 @@ local function summary(stream, event, options)
   end
   local line = (#parts > 0 and table.concat(parts, ", ") or "no tests") .. " in " .. text.duration(event.ms)
   if saved > 0 then line = line .. ("; saved %s of test time"):format(text.duration(saved)) end
-  if (event.waited_ms or 0) >= 1 then
-    line = line .. ("; waited %s for slots"):format(text.duration(event.waited_ms))
-  end
-  return line
+  return line .. text.waited(not event.stage and event.waited_ms or nil)
 end
 
 ---@param stream Stream

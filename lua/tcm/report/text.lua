@@ -14,6 +14,11 @@ function text.duration(ms)
   return ("%d h %d min"):format(seconds // 3600, seconds // 60 % 60)
 end
 
+---The end of a summary.
+---@param ms? number
+---@return string
+function text.waited(ms) return (ms or 0) >= 1 and ("; waited %s for slots"):format(text.duration(ms or 0)) or "" end
+
 ---@param count integer
 ---@param noun string
 ---@return string  "1 test", "2 tests"
