@@ -27,6 +27,10 @@ local function look_up(pid)
 end
 
 ---@param pid integer
+---@return boolean
+function family.is_alive(pid) return look_up(pid) ~= nil end
+
+---@param pid integer
 ---@return integer? # nil if it has ended, or shares tcm's own session
 function family.session_of(pid)
   local relative, own = look_up(pid), look_up(OWN_PID)

@@ -1,0 +1,62 @@
+-- The files that tcm carries for other processes to load, put where those can reach them.
+local embedded = require("tcm.host.assets")
+local errors = require("tcm.errors")
+local files = require("tcm.files")
+local path = require("tcm.path")
+local uv = require("luv")
+
+local assets = {}
+
+local LIBRARY = "probe/libtcm-probe.so"
+
+---@type string?, string?, string?
+local scratch, unpacked, library
+
+---@param done any
+---@param problem? string
+local function must(done, problem)
+  if not done then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", problem) end
+end
+
+---The user's private folder for what lasts no longer than a run, or can be made again.
+---@return string
+function assets.scratch()
+  if not scratch then
+    local folder = ("%s/tcm-files-%d"):format(uv.os_tmpdir(), uv.getuid())
+    must(files.private_folder(folder))
+    scratch = assert(uv.fs_realpath(folder))
+  end
+  return scratch
+end
+
+---@param file string
+---@param bytes string
+local function unpack_file(file, bytes)
+  local stat = uv.fs_stat(file) -- A cleaner of the temporary folder may have taken some files and left others.
+  if stat and stat.size == #bytes then return end
+  must(files.make_folder(path.parent(file)))
+  must(files.write(file, bytes))
+end
+
+---The folder with the assets, laid out as below src/. It lies outside every project, whose settings would apply to it.
+---@return string
+function assets.folder()
+  if not unpacked then
+    local folder = ("%s/assets-%s"):format(assets.scratch(), embedded.digest:sub(1, 16))
+    unpack_file(folder .. "/package.json", "{}\n") -- Node's search for one ends here.
+    for _, name in ipairs(embedded.names()) do
+      if name ~= LIBRARY then unpack_file(folder .. "/" .. name, embedded.get(name)) end
+    end
+    unpacked = folder
+  end
+  return unpacked
+end
+
+---The probe's library. It stays in memory: a folder may forbid running code, and LD_PRELOAD can't name one with a space.
+---@return string
+function assets.library()
+  library = library or assert(require("tcm.host.trace").memory_file("tcm-probe", embedded.get(LIBRARY)))
+  return library
+end
+
+return assets

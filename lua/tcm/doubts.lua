@@ -1,0 +1,21 @@
+-- Every reason not to keep a pass, with what the user can do about it. `%s` stands for the doubt's subject.
+
+---@class Doubt
+---@field reason string a key of this table
+---@field subject? string
+
+---@type table<string, string>
+local doubts = {
+  changed = "%s changed while it ran; if a test changes it, let that test work on a copy",
+  removed = "it moved or removed %s, which it had not made; let it work on a copy",
+  stream = "it read the pipe or device %s; add that to IGNORED_PATHS if it can't change the result",
+  unfollowed = "it ran %s, whose reads can't be followed (a static or privileged program); name them in program_inputs",
+  blind = "it used %s, whose reads can't be followed; use another program for that step",
+  nested = "it ran a tcm that traced processes of its own, which this one could not follow",
+  straggler = "%s was still running when EXIT_WAIT_MS had passed; end it in the test, or raise that rule",
+  service = "it called %s, a server that it did not start; add that to TRUSTED_SERVICES if it can't change the result",
+  lookup = "it looked up the name of a host; add the name to TRUSTED_SERVICES if that can't change the result",
+  overflow = "the log of its reads passed 1 GiB or was removed; split the test, and leave tcm's temporary files",
+}
+
+return doubts

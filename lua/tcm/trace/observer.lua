@@ -1,0 +1,144 @@
+-- Turns a part of a trace into an observation. Each sort of input has a module, which adds to it through this one.
+local dependencies = require("tcm.dependencies")
+local lists = require("tcm.lists")
+local names = require("tcm.names")
+
+---@class Observation
+---@field started integer ns, on the clock of files
+---@field inputs Dependency[] stamped, and checked against changes during the run
+---@field scripts Script[]
+---@field outputs string[] the names of what it wrote, made or removed
+---@field doubts Doubt[] with any, the pass is not kept
+---@field counted integer the sum of V8's counts
+
+---@class Observer
+---@field trace Trace
+---@field codebase Codebase
+---@field wanted fun(open: table<string, true>): boolean whether what happened in these sections counts
+---@field touches table<string, Touch> by path
+---@field facts table<string, string[]> subjects by topic
+---@field observation Observation
+---@field private commands (string|false)[] by the place of their bit
+---@field private known table<string, table<string, Dependency|true>> by kind or reason, and name
+local Observer = {}
+Observer.__index = Observer
+
+local LAST_BIT = 63
+
+---@param made? fun(open: table<string, true>): boolean
+---@return table<integer, integer>
+---@private
+function Observer:choose_spans(made)
+  local chosen, places = {}, {}
+  for index, span in pairs(self.trace.processes.spans) do
+    local command = span.command or false
+    if self.wanted(span.open) then
+      if not places[command] then
+        places[command] = #self.commands + 1
+        self.commands[places[command]] = command
+      end
+      chosen[index] = 1 << (math.min(places[command], LAST_BIT) - 1)
+    elseif made and made(span.open) then
+      chosen[index] = 0
+    end
+  end
+  return chosen
+end
+
+---@param trace Trace
+---@param wanted fun(open: table<string, true>): boolean
+---@param made? fun(open: table<string, true>): boolean for other spans: whether what they wrote is the run's own
+---@return Observation
+function Observer.observe(trace, wanted, made)
+  local self = setmetatable({
+    trace = trace,
+    codebase = trace.codebase,
+    wanted = wanted,
+    touches = {},
+    facts = {},
+    commands = {},
+    known = {},
+    observation = { started = trace.started, inputs = {}, scripts = {}, outputs = {}, doubts = {}, counted = 0 },
+  }, Observer)
+  local touches, facts = trace.log:fold(self:choose_spans(made))
+  for _, touch in ipairs(touches) do
+    self.touches[touch.path] = touch
+  end
+  for _, fact in ipairs(facts) do
+    local topic, subject = fact:match("^(%S*) ?(.*)$")
+    self.facts[topic] = self.facts[topic] or {}
+    table.insert(self.facts[topic], subject)
+  end
+  for _, doubt in ipairs(trace.doubts) do
+    self:doubt(doubt.reason, doubt.subject)
+  end
+  for _, told in ipairs(self:told("doubt")) do
+    self:doubt(told:match("^(%S*) (.*)$"))
+  end
+  require("tcm.trace.programs").observe(self)
+  require("tcm.trace.variables").observe(self)
+  require("tcm.trace.services").observe(self)
+  require("tcm.trace.paths").observe(self, require("tcm.trace.scripts").observe(self))
+  return self.observation
+end
+
+---@param topic string
+---@return string[] subjects
+function Observer:told(topic) return self.facts[topic] or {} end
+
+---@param group string
+---@return table<string, Dependency|true>
+---@private
+function Observer:known_of(group)
+  local known = self.known[group] or {}
+  self.known[group] = known
+  return known
+end
+
+---@param reason string
+---@param subject? string
+function Observer:doubt(reason, subject)
+  local known = self:known_of("doubt " .. reason)
+  if not known[subject or ""] then table.insert(self.observation.doubts, { reason = reason, subject = subject }) end
+  known[subject or ""] = true
+end
+
+---Adds an input, unless it is there.
+---@param kind string
+---@param name string
+---@param stamp? string as it is now, unless given
+---@return Dependency
+function Observer:depend(kind, name, stamp)
+  local known = self:known_of(kind)
+  if not known[name] then
+    known[name] = stamp and { kind = kind, name = name, stamp = stamp } or dependencies.of(self.codebase, kind, name)
+    table.insert(self.observation.inputs, known[name])
+  end
+  return known[name] --[[@as Dependency]]
+end
+
+---What was done to a path, to add to: for a use that no process was seen to make.
+---@param file string
+---@return Touch
+function Observer:touch(file)
+  self.touches[file] = self.touches[file] or { path = file, bits = 0 }
+  return self.touches[file]
+end
+
+---A path's names, for each command under which it was touched.
+---@param touch Touch
+---@return string[]
+function Observer:names_of(touch)
+  if touch.bits <= 1 then
+    return { names.of(self.codebase, touch.path, touch.bits == 1 and self.commands[1] or nil) }
+  end
+  local all = {}
+  for place, command in ipairs(self.commands) do
+    if touch.bits >> (math.min(place, LAST_BIT) - 1) & 1 == 1 then
+      all = lists.concat(all, { names.of(self.codebase, touch.path, command or nil) })
+    end
+  end
+  return all
+end
+
+return Observer

@@ -1,0 +1,157 @@
+-- The files, folders and links that a run used and wrote. They are stamped afterwards, so each is checked to be still
+-- what the run saw.
+local files = require("tcm.files")
+local host = require("tcm.host.trace")
+local ignored = require("tcm.trace.ignored")
+local leftover = require("tcm.kinds.leftover")
+local lists = require("tcm.lists")
+local manifest = require("tcm.kinds.manifest")
+local path = require("tcm.path")
+
+local paths = {}
+
+---Stamps a file, and doubts the run unless that is the file which it used.
+---@param observer Observer
+---@param kind "content"|"stat"
+---@param name string
+---@param touch? Touch
+---@return string stamp
+---@return string found
+function paths.stamp_as_used(observer, kind, name, touch)
+  local stamp, found, ctime, inode = observer.codebase.world:stamp(kind, name)
+  local same = found ~= "file" or ctime < observer.trace.started
+  if touch and touch.ctime then same = ctime == touch.ctime and inode == touch.inode and not touch.young end
+  if not same or touch and touch.unstable then observer:doubt("changed", name) end
+  return stamp, found
+end
+
+---@param observer Observer
+---@param touch Touch
+---@param name string
+local function observe_look(observer, touch, name)
+  local stamp, found, ctime = observer.codebase.world:stamp("type", name)
+  if touch.unstable or found ~= touch.looked or found == "link" and ctime >= observer.trace.started then
+    observer:doubt("changed", name)
+  end
+  observer:depend("type", name, stamp)
+end
+
+---@param observer Observer
+---@param touch Touch
+---@param name string
+local function observe_listing(observer, touch, name)
+  observer:depend("listing", name, (observer.codebase.world:stamp("listing", name)))
+  if touch.unstable or host.listing(touch.path) ~= touch.listing then observer:doubt("changed", name) end
+end
+
+---What the run learnt of a path before it made its own there, or removed it.
+---@param observer Observer
+---@param touch Touch
+---@param name string
+local function observe_replaced(observer, touch, name)
+  local world = observer.codebase.world
+  local stamp, found = world:stamp("type", name)
+  local asked = touch.looked or touch.stat or touch.listing
+  if touch.moved then
+    observer:doubt("removed", name)
+  elseif touch.before == "missing" then
+    if asked and found == "missing" then
+      observer:depend("type", name, stamp)
+    elseif asked then
+      observer:depend("leftover", name, (world:stamp("content", name))).details = leftover.details
+    end
+  elseif found == touch.before then
+    if asked then observer:depend("type", name, stamp) end
+  elseif not observer.trace.log:made(path.parent(touch.path)) then
+    observer:doubt("removed", name)
+  end
+end
+
+---Gives each package.json that was required the details that were asked of it.
+---@param observer Observer
+local function attach_fields(observer)
+  local function attach(file, detail)
+    if observer.trace.log:made(file) then return end
+    local touch = observer:touch(file)
+    touch.fields = lists.concat(touch.fields or {}, { detail })
+  end
+  for _, file in ipairs(observer:told("keys")) do
+    attach(file, manifest.KEYS)
+  end
+  for _, told in ipairs(observer:told("field")) do
+    local file, key = told:match("^(.-)\n(.*)$")
+    attach(file, manifest.field(key))
+  end
+end
+
+---@param observer Observer
+---@param touch Touch
+---@param name string
+---@param by_code boolean the code that ran of it accounts for the loader's read
+local function observe_content(observer, touch, name, by_code)
+  local is_manifest = touch.path:sub(-13) == "/package.json"
+  local in_part = is_manifest and (touch.manifest or touch.source or touch.fields)
+  local whole = touch.read
+    or in_part and touch.path:find("/node_modules/", #observer.codebase.root, true)
+    or touch.loaded and not by_code
+    or touch.source and not (is_manifest or by_code or observer.trace:ran_anywhere(touch.path))
+  if not (whole or in_part) then return end
+  if touch.stream then return observer:doubt("stream", name) end
+  local stamp = paths.stamp_as_used(observer, "content", name, touch)
+  if touch.verify_only then return end
+  if whole then
+    observer:depend("content", name, stamp)
+  else
+    local asked =
+      lists.concat(touch.fields or {}, manifest.used_by(touch.source and "tool" or touch.manifest and "node"))
+    observer:depend("manifest", name, stamp).details = manifest.answers(observer.codebase, name, stamp, asked)
+  end
+end
+
+---@param observer Observer
+---@param touch Touch
+---@param name string
+---@param by_code boolean
+local function observe_path(observer, touch, name, by_code)
+  observe_content(observer, touch, name, by_code)
+  if touch.own then return observe_replaced(observer, touch, name) end
+  if touch.listing then observe_listing(observer, touch, name) end
+  if touch.verify_only then return end
+  if touch.stat then observer:depend("stat", name, (paths.stamp_as_used(observer, "stat", name, touch))) end
+  if touch.looked then observe_look(observer, touch, name) end
+end
+
+---@param observer Observer
+---@param touch Touch
+---@param outputs table<string, true>
+local function collect_outputs(observer, touch, outputs)
+  local found = files.type(touch.path)
+  if not found and touch.before == "missing" then return end
+  for _, name in ipairs(observer:names_of(touch)) do
+    outputs[name] = true
+  end
+  if found ~= "directory" or not touch.own then return end
+  for entry, type in files.list(touch.path) do -- It may have been filled under another name.
+    local inner = { path = touch.path .. "/" .. entry, bits = touch.bits, own = type == "directory" or nil }
+    if not (observer.touches[inner.path] or {}).output then collect_outputs(observer, inner, outputs) end
+  end
+end
+
+---@param observer Observer
+---@param ran table<string, true> the paths that count by the code that ran of them
+function paths.observe(observer, ran)
+  local is_ignored, outputs = ignored.of(observer), {}
+  attach_fields(observer)
+  observer:depend("rule", "IGNORED_PATHS")
+  for file, touch in pairs(observer.touches) do
+    if not is_ignored(file) then
+      for _, name in ipairs(observer:names_of(touch)) do
+        observe_path(observer, touch, name, ran[file] == true)
+      end
+      if touch.output then collect_outputs(observer, touch, outputs) end
+    end
+  end
+  observer.observation.outputs = lists.sorted_keys(outputs)
+end
+
+return paths

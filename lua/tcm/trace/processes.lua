@@ -1,0 +1,111 @@
+-- The processes of a traced run, from the marks in its log: their programs, sections and commands.
+local family = require("tcm.process.family")
+local lists = require("tcm.lists")
+local path = require("tcm.path")
+local uv = require("luv")
+
+---What a process's reads belong to, from one of its marks to the next.
+---@class Span
+---@field open table<string, true> sections, its own and those that it was started in; never changed
+---@field command? string
+
+---One `exec`, or a program that checked in without one being known.
+---@class Execution
+---@field span Span
+---@field asked? string the file that was to run
+---@field service? boolean it was asked to serve its parent
+---@field program? string what checked in
+---@field replaced? boolean the process went on to run another program
+
+---@class TracedProcess
+---@field span Span
+---@field inherited table<string, true>
+---@field executions Execution[]
+---@field adopted? boolean its parent is known
+
+---@class Processes
+---@field spans Span[] by the index of the mark, and 0 for what lies outside all
+---@field by_pid table<integer, TracedProcess>
+local Processes = {}
+Processes.__index = Processes
+
+local OUTSIDE = { open = {} }
+
+---@param process TracedProcess
+---@param text string
+---@return Execution
+local function asked_for(process, text)
+  local file, service = text:gsub("\n%-%-service$", "")
+  return { span = process.span, asked = file, service = service > 0 }
+end
+
+---@type table<string, fun(process: TracedProcess, text: string)>
+local steps = {}
+
+function steps.fork() end
+
+function steps.spawn(process, text) process.executions[1] = lists.merge(asked_for(process, text), process.executions[1]) end
+
+function steps.exec(process, text) table.insert(process.executions, asked_for(process, text)) end
+
+function steps.failed(process) table.remove(process.executions) end
+
+function steps.start(process, text)
+  local executions = process.executions
+  if not executions[1] or executions[#executions].program then table.insert(executions, { span = process.span }) end
+  executions[#executions].program = text
+  if #executions > 1 then executions[#executions - 1].replaced = true end
+end
+
+function steps.command(process, text) process.span = { open = process.span.open, command = text } end
+
+function steps.begin(process, text)
+  process.span = { open = lists.merge(process.span.open, { [text] = true }), command = process.span.command }
+end
+
+steps["end"] = function(process, text)
+  local open = lists.merge(text ~= "" and process.span.open or nil)
+  open[text] = nil
+  process.span = { open = lists.merge(open, process.inherited), command = process.span.command }
+end
+
+---@param marks Mark[]
+---@return Processes
+function Processes.new(marks)
+  local spans, by_pid = { [0] = OUTSIDE }, {}
+  for index, mark in ipairs(marks) do
+    local process = by_pid[mark.pid] or { span = OUTSIDE, inherited = OUTSIDE.open, executions = {} }
+    local parent = not process.adopted and by_pid[mark.parent]
+    if parent then
+      process.span, process.inherited = parent.span, parent.span.open
+    end
+    process.adopted = true
+    steps[mark.what](process, mark.text)
+    by_pid[mark.pid], spans[index] = process, process.span
+  end
+  return setmetatable({ spans = spans, by_pid = by_pid }, Processes)
+end
+
+---@return integer[]
+function Processes:alive()
+  return lists.filter(lists.sorted_keys(self.by_pid), function(pid) return uv.kill(pid, 0) and family.is_alive(pid) end)
+end
+
+---@param pid integer
+---@return string
+function Processes:name_of(pid)
+  local executions = self.by_pid[pid].executions
+  local last = executions[#executions]
+  return last and path.base(last.asked or last.program) or "a forked process"
+end
+
+---The sections that a process's coverage belongs to.
+---@param pid integer
+---@param section? string the one that it had begun itself
+---@return table<string, true>
+function Processes:sections_of(pid, section)
+  local inherited = self.by_pid[pid] and self.by_pid[pid].inherited or OUTSIDE.open
+  return section and lists.merge(inherited, { [section] = true }) or inherited
+end
+
+return Processes

@@ -1,0 +1,148 @@
+-- The programs that ran: which were followed, and which a search of PATH would find.
+local lists = require("tcm.lists")
+local path = require("tcm.path")
+local process = require("tcm.process")
+local tcm = require("tcm")
+local uv = require("luv")
+
+local programs = {}
+
+---@class UnfollowedProgram
+---@field name string
+---@field path string
+---@field root string the codebase's
+---@field service boolean its first argument was `--service=…`
+---@field bundled boolean esbuild's `build` or `context` was called, by other code than a runner's
+
+-- libc reads these by inner calls.
+local READ_BY_LIBC = "/etc/localtime"
+
+---@param search_path? string
+---@return string[]
+local function folders_of(search_path)
+  local folders = {}
+  for folder in (search_path or ""):gmatch("[^:]+") do
+    folders[#folders + 1] = path.normalize(folder)
+  end
+  return folders
+end
+
+---@param file string
+---@return boolean
+local function is_binary(file)
+  local handle <close> = io.open(file, "rb")
+  return handle ~= nil and handle:read(4) == "\127ELF"
+end
+
+---A static program may start another that checks in for it.
+---@param execution Execution
+---@return boolean
+local function was_followed(execution)
+  local asked, program = execution.asked, execution.program
+  return program ~= nil and (not asked or uv.fs_realpath(asked) == program or not is_binary(asked))
+end
+
+---@param observer Observer
+---@param execution Execution
+local function observe_unfollowed(observer, execution)
+  local file = execution.asked --[[@as string]]
+  local inputs = tcm.rules.program_inputs {
+    name = path.base(file),
+    path = file,
+    root = observer.codebase.root,
+    service = execution.service == true,
+    bundled = observer:told("bundled")[1] ~= nil,
+  }
+  if not inputs then return observer:doubt("unfollowed", path.base(file)) end
+  observer:depend("rule", "program_inputs")
+  for _, input in ipairs(lists.concat(inputs, { file })) do
+    observer:touch(path.resolve(observer.codebase.root, input)).read = true
+  end
+end
+
+---@param observer Observer
+---@param execution Execution
+local function observe_followed(observer, execution)
+  local program = execution.program --[[@as string]]
+  local name = path.base(program)
+  -- `env` prints the environment, unless it starts a program.
+  if not (tcm.rules.PLAIN_PROGRAMS[name] or name == "env" and execution.replaced) then
+    observer.facts.environment = { "values" }
+  else
+    observer:depend("rule", "PLAIN_PROGRAMS")
+  end
+  if name == "node" then observer:depend("program", name) end
+end
+
+---tcm itself searched PATH for the program that it launched.
+---@param observer Observer
+---@return string? file
+local function observe_launch(observer)
+  local launch = observer.trace.launch
+  local name, search_path = launch.argv[1], launch.env and launch.env.PATH or os.getenv("PATH")
+  local file = process.which(name, search_path or nil, launch.cwd)
+  file = file and path.normalize(file)
+  for _, folder in ipairs(name:find("/") and {} or folders_of(search_path or nil)) do
+    local candidate = path.resolve(launch.cwd, folder .. "/" .. name)
+    if candidate == file then break end
+    local touch = observer:touch(candidate)
+    touch.looked = touch.looked or not uv.fs_lstat(candidate) and "missing" or nil
+    touch.stat = touch.stat or touch.looked ~= "missing" or nil
+  end
+  if file then observer:touch(file).stat = true end
+  return file
+end
+
+---Looks into the folders of PATH, up to the one that has the program, become one question: which is found? So the
+---answer holds under any PATH that finds the same.
+---@param observer Observer
+local function fold_searches(observer)
+  local places, found = {}, {}
+  for place, folder in ipairs(folders_of(os.getenv("PATH"))) do
+    local foreign = folder:sub(1, 1) == "/" and not path.inside(observer.codebase.root, folder)
+    places[folder] = places[folder] or foreign and place or nil
+  end
+  for file, touch in pairs(observer.touches) do
+    local folder, name = file:match("^(.*)/(.*)$")
+    if places[folder] and not (touch.before or touch.listing) then
+      if found[name] == nil then found[name] = process.which(name) or false end
+      local last = found[name] and places[path.normalize(path.parent(found[name]))] or math.huge
+      if places[folder] <= last then
+        observer:depend("program", name)
+        touch.looked, touch.stat = nil, nil
+      end
+    end
+  end
+  -- Node counts as the program that PATH finds, wherever that is installed.
+  local node = found.node and uv.fs_realpath(found.node)
+  for _, file in ipairs(node and { node, path.normalize(found.node) } or {}) do
+    local touch = observer.touches[file]
+    if touch then touch.verify_only = true end
+  end
+end
+
+---@param observer Observer
+function programs.observe(observer)
+  local trace = observer.trace
+  if observer.wanted {} then
+    local file, root = observe_launch(observer), trace.processes.by_pid[trace.exit.pid]
+    local first = { span = trace.processes.spans[0], asked = file or trace.launch.argv[1] }
+    first.program = root and root.executions[1] and root.executions[1].program
+    if not was_followed(first) then observe_unfollowed(observer, first) end
+    observer:touch(READ_BY_LIBC).read = true
+  end
+  for _, pid in ipairs(lists.sorted_keys(trace.processes.by_pid)) do
+    for _, execution in ipairs(trace.processes.by_pid[pid].executions) do
+      if observer.wanted(execution.span.open) then
+        (was_followed(execution) and observe_followed or observe_unfollowed)(observer, execution)
+      end
+    end
+  end
+  for _, name in ipairs(observer:told("blind")) do
+    observer:doubt("blind", name)
+  end
+  if observer:told("nested")[1] then observer:doubt("nested") end
+  fold_searches(observer)
+end
+
+return programs

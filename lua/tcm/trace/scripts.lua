@@ -1,0 +1,36 @@
+-- The codebase's scripts that ran, each with its name and the content that it was loaded from.
+local ignored = require("tcm.trace.ignored")
+local lists = require("tcm.lists")
+local names = require("tcm.names")
+local paths = require("tcm.trace.paths")
+
+local scripts = {}
+
+---@param observer Observer
+---@return table<string, true> ran the paths that count by the code that ran of them
+function scripts.observe(observer)
+  local trace, observation, is_ignored, ran = observer.trace, observer.observation, ignored.of(observer), {}
+  local covered = trace:coverage(
+    function(pid, section) return observer.wanted(trace.processes:sections_of(pid, section)) end
+  )
+  observation.counted = covered.counted
+  for _, doubt in ipairs(covered.doubts) do
+    observer:doubt(doubt.reason, doubt.subject)
+  end
+  for _, script in ipairs(covered.scripts) do
+    local file = script.path
+    -- Code that the run wrote counts by what it was made from.
+    if not (is_ignored(file) or trace.log:made(file)) then
+      for _, name in ipairs { names.of(observer.codebase, file, script.command) } do
+        local stamp, found = paths.stamp_as_used(observer, "content", name, observer.touches[file])
+        if found == "file" then
+          table.insert(observation.scripts, lists.merge(script, { name = name, stamp = stamp }))
+        end
+      end
+      ran[file] = true
+    end
+  end
+  return ran
+end
+
+return scripts

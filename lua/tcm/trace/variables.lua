@@ -1,0 +1,67 @@
+-- The variables that a run depended on. Each counts by its value in tcm's own environment, from which the run's came.
+local env = require("tcm.kinds.env")
+local files = require("tcm.files")
+local lists = require("tcm.lists")
+local tcm = require("tcm")
+
+local variables = {}
+
+-- libc and the dynamic linker read these by inner calls.
+local READ_BY_LIBC = tcm.set([[
+  TZ TZDIR LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_NUMERIC LC_TIME LD_LIBRARY_PATH LD_PRELOAD
+]])
+
+-- tcm sets these, and they count by what is used through them.
+local OWN = tcm.set([[
+  TCM_TRACE TCM_DEPTH TCM_ROOT TCM_PROBE TCM_LIBRARY TCM_COVERAGE TCM_COMMAND TCM_COMMANDS TCM_CODEBASE NODE_V8_COVERAGE PWD
+]])
+
+-- A launch adds to these, where it replaces any other.
+local EXTENDED = tcm.set("PATH NODE_OPTIONS LD_PRELOAD")
+
+---@type table<string, string> by the start of a variable's name
+local FIELDS = { npm_package_name = "name", npm_package_version = "version", npm_package_config_ = "config" }
+
+---@param observer Observer
+---@param name string
+local function read(observer, name)
+  local given = observer.trace.launch.env or {}
+  local field = given.npm_package_json and FIELDS[name:match("^npm_package_config_") or name]
+  if field then
+    observer.facts.field = lists.concat(observer:told("field"), { given.npm_package_json .. "\n" .. field })
+  elseif not OWN[name] and (given[name] == nil or EXTENDED[name]) and name:find("^[^=]+$") then
+    observer:depend("env", name)
+  end
+end
+
+---A copy that was handed to a child may also have been read by the code that made it, which would name the variable.
+---@param observer Observer
+---@param site string "LINE:COLUMN:FILE"
+local function read_those_named_at(observer, site)
+  local file = site:match("^%w*:%w*:(.*)$")
+  for before, name in (files.read(file) or ""):gmatch("(.?)%f[%w_](%u[%u%d_]+)%f[^%w_]") do
+    if (os.getenv(name) or before:find("[.'\"]")) and not env.is_ignored(name) then read(observer, name) end
+  end
+end
+
+---@param observer Observer
+function variables.observe(observer)
+  for _, name in
+    ipairs(lists.concat(observer.wanted {} and lists.sorted_keys(READ_BY_LIBC) or {}, observer:told("variable")))
+  do
+    read(observer, name)
+  end
+  local passed = lists.set(observer:told("passed"))
+  local function is_for_itself(site) return not passed[site] end
+  local all_values = observer:told("environment")[1] or lists.find(observer:told("copied"), is_for_itself)
+  if all_values or lists.find(observer:told("listed"), is_for_itself) then observer:depend("env", env.NAMES) end
+  for _, name in ipairs(all_values and env.names() or {}) do
+    read(observer, name)
+  end
+  for _, site in ipairs(observer:told("passed")) do
+    read_those_named_at(observer, site)
+  end
+  if all_values or next(passed) then observer:depend("rule", "IGNORED_ENV") end
+end
+
+return variables

@@ -1,0 +1,82 @@
+-- What counts as an input of a test, besides its code.
+local tcm = require("tcm")
+
+tcm.rule {
+  name = "IGNORED_PATHS",
+  type = "set",
+  help = "Files and folders that never count. `/x` is absolute, `~/x` in the home folder, `$TMPDIR/x` in the temporary "
+    .. "one, `./x` in the codebase, and `x` anywhere; `*` matches within a name.",
+  default = tcm.set([[
+    /proc /sys /dev /etc/ld.so.cache
+    node_modules/.cache node_modules/.vite node_modules/.vite-temp node_modules/.vitest __pycache__
+    ~/.npm/_logs ~/.npm/_cacache ~/.npm/_update-notifier-last-checked
+    $TMPDIR/node-compile-cache $TMPDIR/v8-compile-cache* $TMPDIR/tsx-* $TMPDIR/jest $TMPDIR/jest_*
+  ]]),
+}
+
+tcm.rule {
+  name = "IGNORED_ENV",
+  type = "set",
+  help = "Variables that count only when they are asked for by name. A closing `*` matches any text.",
+  default = tcm.set([[
+    _ PWD OLDPWD SHLVL SHELL PATH MANPATH INFOPATH HOSTNAME HOST MAIL MOTD_SHOWN PS1 PS2 PS4 PROMPT_COMMAND HIST*
+    EDITOR VISUAL PAGER LESS* LS_COLORS LSCOLORS BASH_FUNC_* ZSH* ZDOTDIR STARSHIP_* ATUIN_* DIRENV_* __MISE_* NVM_* FNM_*
+    TERM TERM_* TERMINFO* TERMINATOR_* COLORTERM COLORFGBG COLUMNS LINES WINDOW WINDOWID STY TMUX* ZELLIJ* GPG_TTY
+    VTE_VERSION GNOME_* KONSOLE_* KITTY_* WEZTERM_* ALACRITTY_* GHOSTTY_* ITERM_* LC_TERMINAL* TILIX_ID WT_* WSL*
+    TERMINAL_EMULATOR VSCODE_* GIT_ASKPASS SSH_* DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_* DESKTOP_* SESSION_MANAGER
+    XDG_SESSION_* XDG_SEAT* XDG_VTNR XDG_RUNTIME_DIR XDG_ACTIVATION_TOKEN GIO_LAUNCHED_* INVOCATION_ID JOURNAL_STREAM
+    SYSTEMD_EXEC_PID MANAGERPID MEMORY_PRESSURE_* SUDO_* npm_* INIT_CWD NODE COLOR PNPM_SCRIPT_SRC_DIR TCM_*
+    GITHUB_* RUNNER_* ACTIONS_* ImageVersion CI_* GITLAB_* BUILDKITE_* CIRCLE_* TRAVIS_* BITBUCKET_* DRONE_* TEAMCITY_*
+    CODEBUILD_* BUILD_* JOB_* JENKINS_* HUDSON_* RUN_DISPLAY_URL EXECUTOR_NUMBER NODE_NAME NODE_LABELS STAGE_NAME WORKSPACE*
+    AGENT_* SYSTEM_* PIPELINE_* GIT_COMMIT GIT_BRANCH GIT_PREVIOUS_* BRANCH_NAME CHANGE_*
+  ]]),
+}
+
+tcm.rule {
+  name = "TRUSTED_SERVICES",
+  type = "set",
+  help = "Servers whose answers are taken not to change: `HOST:PORT`, `HOST`, or the path of a socket.",
+  default = {},
+}
+
+tcm.rule {
+  name = "EXIT_WAIT_MS",
+  type = "integer",
+  min = 0,
+  help = "How long tcm waits for the processes that a test left running.",
+  default = 5000,
+}
+
+tcm.rule {
+  name = "PLAIN_PROGRAMS",
+  type = "set",
+  help = "Programs whose use of variables tcm can see. Any other depends on all but IGNORED_ENV.",
+  default = tcm.set([[
+    node nodejs sh dash bash git grep sed find xargs diff cmp tar gzip which openssl ps pgrep getconf flock setsid
+    [ base64 basename cat chmod cp cut date dd dirname du echo expr false head id kill ln ls md5sum mkdir mkfifo mktemp
+    mv nice nohup nproc od printf pwd readlink realpath rm rmdir seq sha1sum sha256sum sleep sort stat tail tee test
+    timeout touch tr true uname uniq wc whoami yes
+  ]]),
+}
+
+tcm.rule {
+  name = "DESCRIPTIVE_FIELDS",
+  type = "set",
+  help = "Fields of package.json that a runner or transformer is taken not to use.",
+  default = tcm.set([[
+    version description keywords author contributors maintainers license homepage repository bugs funding scripts tcm
+  ]]),
+}
+
+tcm.rule {
+  name = "program_inputs",
+  type = "function",
+  returns = "table",
+  help = "The files that a program which can't be followed reads, as absolute paths, or nil if they are not known.",
+  ---@param program UnfollowedProgram
+  ---@return string[]?
+  default = function(program)
+    -- Asked only to transform, esbuild gets each text through a pipe.
+    if program.name == "esbuild" and program.service and not program.bundled then return {} end
+  end,
+}

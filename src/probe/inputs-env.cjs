@@ -1,0 +1,168 @@
+// Reads of the environment that libc does not see as what they are: a listing, a copy, and all reads in a worker.
+//
+// Listing and copying both ask for every name in turn. Such a sweep is told by its order: it starts with a variable of
+// the probe's own, for which no program asks.
+'use strict';
+const { onBuiltin, replace } = require('./disguise.cjs');
+const { binding, callersOf, fact, tell, unseen } = require('./inputs-channel.cjs');
+
+const FIRST = 'TCM_TRACE';
+const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND'];
+const STARTS_CHILDREN = /^node:(child_process|internal\/(cluster|test_runner|worker))/;
+// After these, a program has the values in hand if it asks for descriptors.
+const LISTS_FOR_DESCRIPTORS = /^(ownKeys|getOwnProperty(Names|Descriptors))$/;
+
+const { apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, set } = Reflect;
+const { keys } = Object;
+
+const real = process.env;
+const own = Object.fromEntries(OWN.filter((name) => name in real).map((name) => [name, real[name]]));
+const options = { sweepsCount: true };
+
+/** @type {WeakMap<object, NodeJS.ProcessEnv>} */
+const behind = new WeakMap();
+/** Where the program made its latest copy, unless Node has made one since. */
+let latestCopy = '';
+let watchingChildren = false;
+
+/**
+ * @typedef {object} Sweep
+ * @property {string[]} names
+ * @property {NodeJS.ProcessEnv} values
+ * @property {string} site where the program asked; empty if it does not count
+ * @property {boolean} descriptorsCopy
+ * @property {number} described how many of the names have been asked for, in order
+ * @property {number} got
+ */
+
+/** @param {string} script its path or URL */
+function pathOf(script) {
+  return script.startsWith('file:') ? require('node:url').fileURLToPath(script) : script;
+}
+
+/** The latest copy was for a child, whose own reads count in its place. */
+function notePassing() {
+  if (latestCopy) fact('passed', latestCopy);
+}
+
+/** @param {string} site */
+function noteCopy(site) {
+  latestCopy = site;
+  if (!site) return;
+  fact('copied', site);
+  if (watchingChildren) return;
+  watchingChildren = true;
+  /** @param {Function} spawn */
+  const passing = (spawn) =>
+    /** @this {unknown} */
+    function (/** @type {{ envPairs?: string[] }[]} */ ...args) {
+      if (args[0]?.envPairs?.includes(`${FIRST}=${own[FIRST]}`)) notePassing();
+      return apply(spawn, this, args);
+    };
+  replace(binding('spawn_sync'), 'spawn', passing);
+  replace(require('node:child_process').ChildProcess.prototype, 'spawn', passing);
+}
+
+/**
+ * @param {NodeJS.ProcessEnv} env
+ * @param {NodeJS.CallSite[]} frames
+ * @returns {Sweep}
+ */
+function beginSweep(env, frames) {
+  const values = unseen(() => ({ ...env }));
+  const names = keys(values).filter((name) => name !== FIRST);
+  const caller = frames.find((frame) => frame.getFileName());
+  const file = caller?.getFileName() ?? '';
+  const counts = options.sweepsCount && !STARTS_CHILDREN.test(file);
+  const site = counts ? `${caller?.getLineNumber()}:${caller?.getColumnNumber()}:${pathOf(file)}` : '';
+  if (site) fact('listed', site);
+  const descriptorsCopy = LISTS_FOR_DESCRIPTORS.test(frames[0]?.getFunctionName() ?? '');
+  return { names: FIRST in values ? [FIRST, ...names] : names, values, site, descriptorsCopy, described: 0, got: 0 };
+}
+
+/**
+ * A stand-in for an environment, whose reads count as those of `process.env` do.
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {NodeJS.ProcessEnv}
+ */
+function watchEnv(env) {
+  /** @type {Sweep | undefined} */
+  let sweep;
+  // Only the main thread's environment is libc's. A worker's `process.abort` is a stub.
+  const reachesLibc = env === real && !('disabled' in process.abort);
+
+  /** @param {string | symbol} name */
+  function byName(name) {
+    if (!reachesLibc && typeof name === 'string') fact('variable', name);
+    return env;
+  }
+
+  /**
+   * @param {'described' | 'got'} cursor
+   * @param {string | symbol} name
+   * @returns {Sweep | undefined} the sweep, if this is its next step
+   */
+  function step(cursor, name) {
+    if (sweep?.names[0] !== FIRST || sweep.names[sweep[cursor]] !== name) return undefined;
+    if (sweep[cursor]++ === 0 && (cursor === 'got' || sweep.descriptorsCopy)) noteCopy(sweep.site);
+    return sweep;
+  }
+
+  /**
+   * @param {string | symbol} name
+   * @param {boolean} done
+   */
+  function changed(name, done) {
+    sweep = undefined;
+    if (name === 'TCM_COMMAND' && env[name]) tell('C', (own[name] = env[name]));
+    return done;
+  }
+
+  // The target is not `env`, on which the engine would check each answer by asking libc again.
+  const target = { [Symbol.for('nodejs.util.inspect.custom')]: () => ({ ...proxy }) };
+  /** @type {NodeJS.ProcessEnv} */
+  const proxy = new Proxy(target, {
+    ownKeys: function ownKeys() {
+      sweep = beginSweep(env, callersOf(ownKeys, 3));
+      return [...sweep.names, ...Object.getOwnPropertySymbols(env)];
+    },
+    getOwnPropertyDescriptor(_, name) {
+      return getOwnPropertyDescriptor(step('described', name)?.values ?? byName(name), name);
+    },
+    get: (_, name) => (step('got', name)?.values ?? byName(name))[/** @type {string} */ (name)],
+    has: (_, name) => name in byName(name),
+    set: (_, name, value) => changed(name, set(env, name, value)),
+    defineProperty: (_, name, descriptor) => changed(name, defineProperty(env, name, descriptor)),
+    deleteProperty: (_, name) => changed(name, deleteProperty(env, name)),
+    getPrototypeOf: () => getPrototypeOf(env),
+    preventExtensions: () => false,
+  });
+  behind.set(proxy, env);
+  return proxy;
+}
+
+/**
+ * A worker's options, with the probe's variables in the environment that they give it.
+ * @param {import('node:worker_threads').WorkerOptions | undefined} given
+ */
+function withProbe(given) {
+  if (typeof given?.env !== 'object' || !given.env) return given;
+  const inherits = behind.get(given.env);
+  if (!inherits && FIRST in given.env) notePassing();
+  const env = { ...own, ...unseen(() => ({ .../** @type {NodeJS.ProcessEnv} */ (inherits ?? given.env) })) };
+  const preload = `--require "${own.TCM_PROBE?.replace(/["\\]/g, '\\$&')}"`;
+  if (!env.NODE_OPTIONS?.includes(preload)) env.NODE_OPTIONS = `${preload} ${env.NODE_OPTIONS ?? ''}`;
+  return { __proto__: given, env };
+}
+
+function install() {
+  process.env = watchEnv(real);
+  onBuiltin('worker_threads', (/** @type {typeof import('node:worker_threads')} */ threads) => {
+    threads.Worker = new Proxy(threads.Worker, {
+      construct: (Worker, [file, given], made) => construct(Worker, [file, withProbe(given)], made),
+    });
+  });
+}
+
+module.exports = { install, options, own, watchEnv };
+//# sourceURL=tcm:probe/inputs-env

@@ -1,0 +1,152 @@
+// Tells the module loader's calls from the program's. The loader reads a source to run it, which its coverage accounts
+// for; of a package.json it uses a few fields; and of a stat only the type.
+'use strict';
+const fs = require('node:fs');
+const Module = require('node:module');
+const { replace } = require('./disguise.cjs');
+const { Mode, binding, callersOf, fact, tell, withMode } = require('./inputs-channel.cjs');
+
+const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
+const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
+
+const { apply, defineProperty } = Reflect;
+const { keys } = Object;
+
+/** The package.json that `require` is reading, whose fields will count as they are used. */
+let requiredManifest = '';
+
+/**
+ * @param {unknown} file as `fs` takes it
+ * @returns {string} empty for a descriptor
+ */
+function pathOf(file) {
+  if (typeof file === 'string') return file;
+  if (ArrayBuffer.isView(file)) return Buffer.from(file.buffer, file.byteOffset, file.byteLength).toString();
+  const url = /** @type {URL | undefined} */ (file);
+  return url?.protocol === 'file:' ? require('node:url').fileURLToPath(url) : '';
+}
+
+/** @param {string} file */
+function isManifest(file) {
+  return file === 'package.json' || file.endsWith('/package.json');
+}
+
+/** @param {Function} wrapper */
+function calledByLoader(wrapper) {
+  const caller = callersOf(wrapper, 4).find((frame) => !FILE_SYSTEM.test(frame.getFileName() ?? ''));
+  return LOADER.test(caller?.getFileName() ?? '');
+}
+
+/**
+ * @param {Function} open
+ * @returns {Function}
+ */
+function watchOpening(open) {
+  /** @this {unknown} */
+  return function opening(/** @type {unknown[]} */ ...args) {
+    const file = pathOf(args[0]);
+    const reads = (Number(args[1]) & fs.constants.O_WRONLY) === 0;
+    if (file && reads && file !== requiredManifest) {
+      if (!file.includes('/node_modules/') && calledByLoader(opening)) tell('o', file);
+      else if (isManifest(file)) tell('r', file);
+    }
+    return apply(open, this, args);
+  };
+}
+
+/**
+ * @param {string} verb
+ * @returns {(original: Function) => Function}
+ */
+function tellingFirst(verb) {
+  return (original) =>
+    /** @this {unknown} */
+    function (/** @type {unknown[]} */ ...args) {
+      const file = pathOf(args[0]);
+      if (file) tell(verb, file);
+      return apply(original, this, args);
+    };
+}
+
+/**
+ * For a binding that reads and stats by itself, on this thread.
+ * @param {Function} original
+ * @returns {Function}
+ */
+function asProgram(original) {
+  /** @this {unknown} */
+  return function (/** @type {unknown[]} */ ...args) {
+    return withMode(Mode.JAVASCRIPT, false, () => apply(original, this, args));
+  };
+}
+
+/**
+ * Turns each field into an accessor. A proxy would see more, but can't be cloned.
+ * @param {string} file
+ * @param {Record<string, unknown>} manifest
+ */
+function watchFields(file, manifest) {
+  fact('keys', file);
+  for (const key of keys(manifest)) {
+    const original = manifest[key];
+    defineProperty(manifest, key, {
+      get() {
+        fact('field', `${file}\n${key}`);
+        return original;
+      },
+      set(value) {
+        defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
+      },
+    });
+  }
+  defineProperty(manifest, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ ...manifest }) });
+}
+
+/**
+ * @param {Function} loadJson
+ * @returns {Function}
+ */
+function watchManifests(loadJson) {
+  /** @this {unknown} */
+  return function (/** @type {NodeJS.Module} */ module, /** @type {string} */ file) {
+    if (!isManifest(file) || file.includes('/node_modules/')) return apply(loadJson, this, [module, file]);
+    requiredManifest = file;
+    try {
+      apply(loadJson, this, [module, file]);
+    } finally {
+      requiredManifest = '';
+    }
+    if (module.exports?.constructor === Object) watchFields(file, module.exports);
+    else tell('r', file);
+  };
+}
+
+/**
+ * @param {Function} dlopen
+ * @returns {Function}
+ */
+function watchAddons(dlopen) {
+  /** @this {unknown} */
+  return function (/** @type {unknown[]} */ ...args) {
+    tell('r', pathOf(args[1]));
+    const result = apply(dlopen, this, args);
+    tell('L');
+    return result;
+  };
+}
+
+function install() {
+  const calls = binding('fs');
+  for (const name of ['open', 'openFileHandle', 'readFileUtf8']) calls[name] &&= watchOpening(calls[name]);
+  for (const name of ['access', 'copyFile', 'cpSyncCopyDir', 'cpSyncOverrideFile', 'link', 'rename']) {
+    calls[name] &&= asProgram(calls[name]);
+  }
+  replace(fs, 'statSync', tellingFirst('s'));
+  replace(fs, 'lstatSync', tellingFirst('n'));
+  replace(fs, 'openAsBlob', tellingFirst('r'));
+  replace(process, 'dlopen', watchAddons);
+  replace(/** @type {any} */ (Module)._extensions, '.json', watchManifests);
+}
+
+module.exports = { install };
+//# sourceURL=tcm:probe/inputs-files

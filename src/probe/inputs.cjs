@@ -1,0 +1,88 @@
+// The JavaScript side of following reads. It installs itself, and gives runners' glue the means to say what a read is.
+'use strict';
+const { Mode, fact, setMode, tell, unseen, withMode } = require('./inputs-channel.cjs');
+const env = require('./inputs-env.cjs');
+const files = require('./inputs-files.cjs');
+
+const settings = { folder: env.own.TCM_TRACE, depth: env.own.TCM_DEPTH, root: env.own.TCM_ROOT };
+
+/**
+ * From now on, what this process and its new children read belongs to the section.
+ * @param {string} section
+ */
+function begin(section) {
+  tell('B', section);
+}
+
+/** @param {string} [section] all that are open, unless one is named */
+function end(section) {
+  tell('E', section);
+}
+
+/**
+ * The pass is not to be kept.
+ * @param {string} reason a key of tcm.doubts
+ * @param {string} subject
+ */
+function doubt(reason, subject = '') {
+  fact('doubt', `${reason} ${subject}`);
+}
+
+/**
+ * Runs `work` as a module loader: a file that it reads counts by the code that ran of it, or by content if none did.
+ * @template T
+ * @param {() => T} work
+ * @returns {T}
+ */
+function asSource(work) {
+  return withMode(Mode.SOURCES, true, work);
+}
+
+/**
+ * As `asSource`, for what the runner remembers from one section to the next: it counts for all.
+ * @template T
+ * @param {() => T} work
+ * @returns {T}
+ */
+function shared(work) {
+  return withMode(Mode.SOURCES | Mode.SHARED, true, work);
+}
+
+/**
+ * While on, this process reads sources for others to run: a file of which any of them ran code counts only for those.
+ * @param {boolean} on
+ */
+function transformer(on) {
+  setMode('P', Mode.TRANSFORMER, on);
+}
+
+/**
+ * While false, what this thread loads leaves no report, and so counts by content.
+ * @param {boolean} on
+ */
+function covered(on) {
+  setMode('T', Mode.UNCOVERED, !on);
+}
+
+/**
+ * Leaves out what a runner does for itself.
+ * @param {object} what
+ * @param {string} [what.path] a file or folder, for the whole run
+ * @param {boolean} [what.listings] this process's listings of folders
+ * @param {boolean} [what.envCopies] this thread's listings and copies of the environment
+ */
+function ignore({ path, listings, envCopies }) {
+  if (path) fact('ignored', path);
+  if (listings !== undefined) setMode('P', Mode.NO_LISTINGS, listings);
+  if (envCopies !== undefined) env.options.sweepsCount = !envCopies;
+}
+
+if (settings.folder) {
+  files.install();
+  env.install();
+  setMode('T', Mode.JAVASCRIPT, true);
+}
+
+const { watchEnv } = env;
+module.exports = { asSource, begin, covered, doubt, end, ignore, settings, shared, transformer, unseen, watchEnv };
+//# sourceURL=tcm:probe/inputs

@@ -1,0 +1,93 @@
+// Appending to the run's log.
+#include "probe/probe.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+#define LONGEST_TEXT (2 * (size_t)PATH_MAX)
+#define RECENT_SLOTS 8192
+
+static TraceHeader *header;
+static bool attached;
+
+// Hashes of what was logged, one a slot: a collision costs a repeated record and nothing else.
+static uint64_t recent[RECENT_SLOTS];
+static uint64_t era;
+
+static void attach(void) {
+  KEEP_ERRNO;
+  const char *folder = environment_find(environ, "TCM_TRACE");
+  char path[PATH_MAX];
+  if (!folder || snprintf(path, sizeof path, "%s/" TRACE_LOG_NAME, folder) >= PATH_MAX) {
+    return;
+  }
+  int file = (int)SYSCALL(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+  if (file < 0) {
+    return;
+  }
+  void *mapped = mmap(NULL, TRACE_LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  SYSCALL(SYS_close, file);
+  if (mapped != MAP_FAILED) {
+    madvise(mapped, TRACE_LOG_BYTES, MADV_RANDOM); // reading ahead would only fill in zeros
+    madvise(mapped, TRACE_LOG_BYTES, MADV_DONTDUMP);
+    environment_remember();
+    header = mapped;
+  }
+}
+
+// Attaches on first use, since other libraries' constructors may run before the probe's.
+bool probe_active(void) {
+  if (!attached && environ) {
+    attached = true;
+    attach();
+  }
+  return header != NULL;
+}
+
+TraceHeader *log_header(void) { return header; }
+
+void log_append(TraceRecord record, const char *text) {
+  if (!probe_active()) {
+    return;
+  }
+  size_t length = strnlen(text, LONGEST_TEXT);
+  size_t size = (sizeof record + length + TRACE_ALIGNMENT) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
+  uint64_t at = sizeof *header + __atomic_fetch_add(&header->used, size, __ATOMIC_RELAXED);
+  if (at + size > TRACE_LOG_BYTES) {
+    return;
+  }
+  TraceRecord *slot = (TraceRecord *)((char *)header + at);
+  uint8_t op = record.op;
+  record.op = 0;
+  record.size = (uint16_t)size;
+  record.pid = record.pid ? record.pid : getpid();
+  __atomic_store_n(&slot->size, record.size, __ATOMIC_SEQ_CST);
+  *slot = record;
+  memcpy(slot + 1, text, length);
+  __atomic_store_n(&slot->op, op, __ATOMIC_RELEASE);
+}
+
+void log_once(TraceRecord record, const char *text) {
+  record.shared = node_shares();
+  uint64_t state[] = {
+      __atomic_load_n(&era, __ATOMIC_RELAXED), record.op, record.found, record.shared, record.inode, record.version};
+  uint64_t hash = trace_hash(trace_hash(0, (const char *)state, sizeof state), text, strlen(text));
+  uint64_t *slot = &recent[hash % RECENT_SLOTS];
+  if (__atomic_load_n(slot, __ATOMIC_RELAXED) != hash) {
+    log_append(record, text);
+    __atomic_store_n(slot, hash, __ATOMIC_RELAXED);
+  }
+}
+
+void log_forget(void) { __atomic_fetch_add(&era, 1, __ATOMIC_RELAXED); }
+
+void log_fact(const char *topic, const char *subject, size_t length) {
+  char text[PATH_MAX];
+  if (!probe_active() || node_mutes()) {
+    return;
+  }
+  char *end = stpcpy(stpcpy(text, topic), " ");
+  size_t room = sizeof text - 1 - (size_t)(end - text);
+  *(char *)mempcpy(end, subject, length < room ? length : room) = 0;
+  log_once((TraceRecord){.op = TRACE_FACT}, text);
+}

@@ -1,0 +1,186 @@
+// Notes about paths: made absolute, and with what was there at that moment.
+#include "probe/probe.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "trace/listing.h"
+
+#define MOST_LINKS 8
+
+static ssize_t path_of_descriptor(int descriptor, char out[PATH_MAX]) {
+  if (descriptor == AT_FDCWD) {
+    return SYSCALL(SYS_getcwd, out, PATH_MAX) - 1;
+  }
+  char link[32];
+  snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+  return SYSCALL(SYS_readlinkat, AT_FDCWD, link, out, PATH_MAX - 1);
+}
+
+// Appends the steps of `path` to the `length` bytes in `out`, without "." and "..".
+static bool append_steps(char out[PATH_MAX], size_t length, const char *path) {
+  length = length == 1 ? 0 : length;
+  while (*(path += strspn(path, "/"))) {
+    size_t step = strcspn(path, "/");
+    if (step == 2 && starts_with(path, "..")) {
+      const char *slash = memrchr(out, '/', length);
+      length = slash ? (size_t)(slash - out) : 0;
+    } else if (step != 1 || *path != '.') {
+      if (length + step + 2 > PATH_MAX) {
+        return false;
+      }
+      out[length++] = '/';
+      memcpy(out + length, path, step);
+      length += step;
+    }
+    path += step;
+  }
+  out[0] = '/';
+  out[length ? length : 1] = 0;
+  return true;
+}
+
+// By the letter: links are not looked at. False for a descriptor that has no path, such as a pipe.
+bool path_absolute(int folder, const char *path, char out[PATH_MAX]) {
+  if (*path == '/') {
+    return append_steps(out, 0, path);
+  }
+  ssize_t length = path_of_descriptor(folder, out);
+  return length > 0 && *out == '/' && append_steps(out, (size_t)length, path);
+}
+
+// As the kernel finds it, as far as it exists.
+static bool path_resolved(int folder, const char *path, Following following, char out[PATH_MAX]) {
+  size_t length = strnlen(path, PATH_MAX - 1);
+  for (int flags = following ? 0 : O_NOFOLLOW; length > 0; flags = 0) {
+    *(char *)mempcpy(out, path, length) = 0;
+    int found = (int)SYSCALL(SYS_openat, folder, out, O_PATH | O_CLOEXEC | flags);
+    if (found >= 0) {
+      const char *rest = path + length + strspn(path + length, "/");
+      bool named = path_absolute(found, rest, out);
+      SYSCALL(SYS_close, found);
+      return named;
+    }
+    const char *slash = memrchr(path, '/', length);
+    length = slash ? (size_t)(slash - path) : 0;
+  }
+  return false;
+}
+
+// Whether the letter of a path may hide the file that it leads to.
+static bool may_mislead(const char *path) {
+  return __atomic_load_n(&log_header()->links_made, __ATOMIC_RELAXED) || strstr(path, "/..") ||
+         starts_with(path, "/dev/fd/") ||
+         (starts_with(path, "/proc/") && (strstr(path, "/fd/") || strstr(path, "/cwd/") || strstr(path, "/root/")));
+}
+
+static TraceRecord examine(int folder, const char *path, Following following) {
+  struct stat status;
+  int flags = AT_EMPTY_PATH | (following ? 0 : AT_SYMLINK_NOFOLLOW);
+  if (SYSCALL(SYS_newfstatat, folder, path, &status, flags) != 0) {
+    return (TraceRecord){.found = TRACE_MISSING};
+  }
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  uint64_t version = (uint64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec;
+  return (TraceRecord){
+      .found = S_ISREG(status.st_mode)   ? TRACE_FILE
+               : S_ISDIR(status.st_mode) ? TRACE_FOLDER
+               : S_ISLNK(status.st_mode) ? TRACE_LINK
+                                         : TRACE_OTHER,
+      .young = version >= (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec,
+      .inode = status.st_ino,
+      .version = version,
+  };
+}
+
+Found path_found(int folder, const char *path, Following following) {
+  KEEP_ERRNO;
+  return probe_active() ? examine(folder, path, following).found : TRACE_MISSING;
+}
+
+// Notes the type of `path` itself, and of each link's target on the way if `following`.
+static Found log_look(const char *path, Following following) {
+  char next[PATH_MAX];
+  char target[PATH_MAX];
+  for (int links = 0;; links++) {
+    Found found = examine(AT_FDCWD, path, NO_FOLLOW).found;
+    log_once((TraceRecord){.op = TRACE_LOOK, .found = found}, path);
+    if (found != TRACE_LINK || !following || links == MOST_LINKS) {
+      return found;
+    }
+    ssize_t length = SYSCALL(SYS_readlinkat, AT_FDCWD, path, target, sizeof target - 1);
+    if (length <= 0 || !path_resolved(AT_FDCWD, path, NO_FOLLOW, next)) {
+      return found;
+    }
+    target[length] = 0;
+    if (!append_steps(next, *target == '/' ? 0 : (size_t)(strrchr(next, '/') - next), target)) {
+      return found;
+    }
+    path = next;
+  }
+}
+
+static void log_use(TraceOp op, const char *path, Following following) {
+  if (op == TRACE_LOOK) {
+    log_look(path, following);
+    return;
+  }
+  if (!following && log_look(path, NO_FOLLOW) == TRACE_LINK) {
+    return;
+  }
+  TraceRecord record = examine(AT_FDCWD, path, FOLLOW);
+  if (op == TRACE_LIST && record.found == TRACE_FOLDER) {
+    uint64_t sum = listing_sum(REAL_AS(long (*)(long, ...), "syscall"), path);
+    log_once((TraceRecord){.op = op, .found = TRACE_FOLDER, .version = sum}, path);
+  } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (record.found == TRACE_OTHER && op != TRACE_STAT))) {
+    record.op = op;
+    log_once(record, path);
+  } else {
+    log_look(path, following);
+  }
+}
+
+// To be called before the use, so that a change in between shows as a change.
+// An empty `path` is the descriptor `folder` itself.
+void note_use(TraceOp op, int folder, const char *path, Following following) {
+  KEEP_ERRNO;
+  char absolute[PATH_MAX];
+  char resolved[PATH_MAX];
+  if (!path || (!*path && folder == AT_FDCWD) || !probe_active() || node_mutes() ||
+      !path_absolute(folder, path, absolute)) {
+    return;
+  }
+  op = node_refine(op, absolute);
+  log_use(op, absolute, following);
+  if (may_mislead(path) && path_resolved(folder, path, following, resolved) && strcmp(absolute, resolved) != 0) {
+    log_use(op, resolved, following);
+  }
+}
+
+// A file can be written only where its folder is.
+static void log_folder_of(const char *path) {
+  char folder[PATH_MAX];
+  size_t length = (size_t)(strrchr(path, '/') - path);
+  *(char *)mempcpy(folder, path, length) = 0;
+  if (length > 0) log_look(folder, FOLLOW);
+}
+
+// To be called once the write has succeeded. It counts in a muted thread too: whoever reads the
+// file later reads what the run made.
+void note_write(TraceOp op, int folder, const char *path, Following following, Found before) {
+  KEEP_ERRNO;
+  char absolute[PATH_MAX];
+  char resolved[PATH_MAX];
+  TraceRecord record = {.op = op, .found = before};
+  if (!probe_active() || !path_absolute(folder, path, absolute)) {
+    return;
+  }
+  void (*append)(TraceRecord, const char *) = op == TRACE_CHANGE && before != TRACE_MISSING ? log_once : log_append;
+  append(record, absolute);
+  if (op != TRACE_REMOVE && op != TRACE_MOVE && !node_mutes()) log_folder_of(absolute);
+  if (may_mislead(path) && path_resolved(folder, path, following, resolved) && strcmp(absolute, resolved) != 0) {
+    append(record, resolved);
+  }
+}

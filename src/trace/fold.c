@@ -1,0 +1,84 @@
+#include "trace/fold.h"
+
+#include "trace/listing.h"
+
+#define USES_OF_FILE (USE_STAT | USE_READ | USE_LOAD | USE_SOURCE | USE_MANIFEST)
+
+bool trace_is_own(const TraceLog *log, const PathState *states, uint32_t path) {
+  while (path != NOT_INTERNED && !states[path].own) path = log->parents.items[path];
+  return path != NOT_INTERNED;
+}
+
+static uint8_t use_of(uint8_t op) {
+  switch (op) {
+    case TRACE_LOOK: return USE_LOOK;
+    case TRACE_STAT: return USE_STAT;
+    case TRACE_LIST: return USE_LIST;
+    case TRACE_READ: return USE_READ;
+    case TRACE_LOAD: return USE_LOAD;
+    case TRACE_SOURCE: return USE_SOURCE;
+    case TRACE_MANIFEST: return USE_MANIFEST;
+    default: return 0;
+  }
+}
+
+static void fold_use(PathState *state, uint8_t use, const Event *event, int64_t bits) {
+  if (use == USE_LOOK) {
+    state->unstable |= state->uses & USE_LOOK && state->looked != event->found;
+    state->looked = event->found;
+  } else if (use == USE_LIST) {
+    uint64_t listing = event->version - state->own_names;
+    state->unstable |= state->uses & USE_LIST && state->listing != listing;
+    state->listing = listing;
+  } else {
+    state->unstable |= state->uses & USES_OF_FILE && (state->inode != event->inode || state->version != event->version);
+    state->inode = event->inode;
+    state->version = event->version;
+    state->young |= event->young;
+    state->stream |= event->found == TRACE_OTHER;
+  }
+  state->uses |= use;
+  state->bits |= bits;
+}
+
+static void fold_write(const TraceLog *log, PathState *states, const Event *event, int64_t bits) {
+  PathState *state = &states[event->text];
+  uint32_t parent = log->parents.items[event->text];
+  if (parent == NOT_INTERNED) return;
+  bool in_own = trace_is_own(log, states, parent);
+  bool removes = event->op == TRACE_REMOVE || event->op == TRACE_MOVE;
+  bool makes = !removes && event->found == TRACE_MISSING;
+  if (!state->written) state->before = in_own ? TRACE_MISSING : event->found;
+  state->moved |= event->op == TRACE_MOVE && !in_own && !state->own;
+  state->own |= makes || event->op != TRACE_CHANGE;
+  state->written = true;
+  state->output |= bits != SPAN_WRITES_ONLY;
+  state->bits |= bits;
+  if (in_own) return;
+  const char *name = strrchr(interner_key(&log->texts, event->text), '/') + 1;
+  uint64_t term = listing_term(name, strlen(name));
+  states[parent].own_names += makes ? term : removes ? 0 - term : 0;
+}
+
+// Like a write, such a fact tells what is the run's own.
+static bool makes_something(const char *fact) {
+  return strncmp(fact, "serves ", strlen("serves ")) == 0 || strncmp(fact, "ignored ", strlen("ignored ")) == 0;
+}
+
+PathState *trace_fold(const TraceLog *log, const int64_t *spans) {
+  PathState *states = allocate(log->parents.count + 1, sizeof *states);
+  for (size_t index = 0; index < log->events.count; index++) {
+    const Event *event = &log->events.items[index];
+    int64_t bits = spans[event->span];
+    uint8_t use = use_of(event->op);
+    if (bits == SPAN_SKIPPED) continue;
+    if (event->op == TRACE_FACT) {
+      states[event->text].fact |= bits != SPAN_WRITES_ONLY || makes_something(interner_key(&log->texts, event->text));
+    } else if (!use) {
+      fold_write(log, states, event, bits);
+    } else if (bits != SPAN_WRITES_ONLY && !trace_is_own(log, states, event->text)) {
+      fold_use(&states[event->text], use, event, bits);
+    }
+  }
+  return states;
+}
