@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-enum { TRACE, LIBRARY, PROBE, ROOT, DEPTH, COMMAND, OWN_COUNT };
+enum { TRACE, LIBRARY, PROBE, ROOT, DEPTH, COMMAND, COMMAND_FOLDER, OWN_COUNT };
 static const char *const own_names[OWN_COUNT] = {"TCM_TRACE", "TCM_LIBRARY", "TCM_PROBE",
-                                                 "TCM_ROOT",  "TCM_DEPTH",   "TCM_COMMAND"};
+                                                 "TCM_ROOT",  "TCM_DEPTH",   "TCM_COMMAND", "TCM_COMMAND_FOLDER"};
 // As "NAME=value", or empty. Copies, since a program may clear or overwrite its environment.
 static char own[OWN_COUNT][PATH_MAX];
 
@@ -37,6 +37,8 @@ void environment_remember(void) {
     remember(i, environment_find(environ, own_names[i]));
   }
 }
+
+void environment_set_command_folder(const char *folder) { remember(COMMAND_FOLDER, folder); }
 
 void environment_set_command(const char *command) {
   remember(COMMAND, command);

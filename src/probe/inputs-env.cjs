@@ -7,7 +7,7 @@ const { onBuiltin, replace } = require('./disguise.cjs');
 const { binding, callersOf, fact, tell, unseen } = require('./inputs-channel.cjs');
 
 const FIRST = 'TCM_TRACE';
-const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND'];
+const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND', 'TCM_COMMAND_FOLDER'];
 const STARTS_CHILDREN = /^node:(child_process|internal\/(cluster|test_runner|worker))/;
 // After these, a program has the values in hand if it asks for descriptors.
 const LISTS_FOR_DESCRIPTORS = /^(ownKeys|getOwnProperty(Names|Descriptors))$/;
@@ -115,7 +115,8 @@ function watchEnv(env) {
   function changed(name, done) {
     sweep = undefined;
     if (name === 'TCM_COMMAND' && env[name]) tell('C', (own[name] = env[name]));
-    return done;
+    if (name === 'TCM_COMMAND_FOLDER' && env[name]) tell('D', (own[name] = env[name]));
+return done;
   }
 
   // The target is not `env`, on which the engine would check each answer by asking libc again.

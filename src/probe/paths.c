@@ -2,10 +2,9 @@
 #include "probe/probe.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
-#include <time.h>
 
-#include "trace/listing.h"
+
+#include "trace/examine.h"
 
 #define MOST_LINKS 8
 
@@ -76,23 +75,7 @@ static bool may_mislead(const char *path) {
 }
 
 static TraceRecord examine(int folder, const char *path, Following following) {
-  struct stat status;
-  int flags = AT_EMPTY_PATH | (following ? 0 : AT_SYMLINK_NOFOLLOW);
-  if (SYSCALL(SYS_newfstatat, folder, path, &status, flags) != 0) {
-    return (TraceRecord){.found = TRACE_MISSING};
-  }
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  uint64_t version = (uint64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec;
-  return (TraceRecord){
-      .found = S_ISREG(status.st_mode)   ? TRACE_FILE
-               : S_ISDIR(status.st_mode) ? TRACE_FOLDER
-               : S_ISLNK(status.st_mode) ? TRACE_LINK
-                                         : TRACE_OTHER,
-      .young = version >= (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec,
-      .inode = status.st_ino,
-      .version = version,
-  };
+  return trace_examine(SYSCALL, folder, path, following ? 0 : AT_SYMLINK_NOFOLLOW);
 }
 
 Found path_found(int folder, const char *path, Following following) {
@@ -105,8 +88,9 @@ static Found log_look(const char *path, Following following) {
   char next[PATH_MAX];
   char target[PATH_MAX];
   for (int links = 0;; links++) {
-    Found found = examine(AT_FDCWD, path, NO_FOLLOW).found;
-    log_once((TraceRecord){.op = TRACE_LOOK, .found = found}, path);
+    TraceRecord seen = examine(AT_FDCWD, path, NO_FOLLOW);
+    Found found = seen.found;
+    log_once((TraceRecord){.op = TRACE_LOOK, .found = found, .version = found == TRACE_LINK ? seen.version : 0}, path);
     if (found != TRACE_LINK || !following || links == MOST_LINKS) {
       return found;
     }
@@ -132,7 +116,7 @@ static void log_use(TraceOp op, const char *path, Following following) {
   }
   TraceRecord record = examine(AT_FDCWD, path, FOLLOW);
   if (op == TRACE_LIST && record.found == TRACE_FOLDER) {
-    uint64_t sum = listing_sum(REAL_AS(long (*)(long, ...), "syscall"), path);
+    uint64_t sum = listing_sum(SYSCALL, path);
     log_once((TraceRecord){.op = op, .found = TRACE_FOLDER, .version = sum}, path);
   } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (record.found == TRACE_OTHER && op != TRACE_STAT))) {
     record.op = op;

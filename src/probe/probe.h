@@ -30,7 +30,7 @@
   })
 
 // A system call of the probe's own, which no wrapper sees.
-#define SYSCALL(...) REAL_AS(long (*)(long, ...), "syscall")(__VA_ARGS__)
+#define SYSCALL (REAL_AS(long (*)(long, ...), "syscall"))
 
 #define KEEP_ERRNO __attribute__((cleanup(probe_restore_errno))) int kept_errno = errno
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -73,6 +73,7 @@ TraceOp node_refine(TraceOp op, const char *path);
 const char *environment_find(char *const *environment, const char *name);
 void environment_remember(void);
 void environment_set_command(const char *command);
+void environment_set_command_folder(const char *folder);
 void environment_mark_sweeps(void);
 size_t environment_room(char *const *environment); // bytes that `environment_restore` needs
 char **environment_restore(char *const *environment, void *room);

@@ -1,6 +1,6 @@
 #include "host/binding.h"
 #include "trace/fold.h"
-#include "trace/listing.h"
+#include "trace/examine.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -104,7 +104,8 @@ static void push_touch(lua_State *L, const char *path, const PathState *state) {
   set_string(L, "path", path);
   set_integer(L, "bits", state->bits);
   if (state->uses & USE_LOOK) set_string(L, "looked", found_names[state->looked]);
-  if (state->uses & USE_LIST) set_integer(L, "listing", state->listing + state->own_names);
+  if (state->looked == TRACE_LINK) set_integer(L, "link_ctime", state->link_version);
+ if (state->uses & USE_LIST) set_integer(L, "listing", state->listing + state->own_names);
   if (state->uses & ~(USE_LOOK | USE_LIST)) {
     set_integer(L, "inode", state->inode);
     set_integer(L, "ctime", state->version);
@@ -177,6 +178,14 @@ static int listing(lua_State *L) {
   return 1;
 }
 
+static int examine(lua_State *L) {
+  TraceRecord seen = trace_examine(syscall, AT_FDCWD, luaL_checkstring(L, 1), lua_toboolean(L, 2) ? 0 : AT_SYMLINK_NOFOLLOW);
+  lua_pushstring(L, found_names[seen.found]);
+  lua_pushinteger(L, (lua_Integer)seen.version);
+  lua_pushinteger(L, (lua_Integer)seen.inode);
+  return 3;
+}
+
 static int name_hash(lua_State *L) {
   size_t length;
   const char *name = luaL_checklstring(L, 1, &length);
@@ -199,7 +208,7 @@ int luaopen_tcm_host_trace(lua_State *L) {
   static const luaL_Reg functions[] = {{"create", create},
                                        {"size", size},
                                        {"read", read_log},
-                                       {"listing", listing},
+                                       {"listing", listing}, {"examine", examine},
                                        {"name_hash", name_hash},
                                        {"memory_file", memory_file},
                                        {0}};

@@ -12,7 +12,7 @@ local leftover = { stamped_as = "content", details = { absent = ABSENT } }
 ---@return string?
 function leftover.answer(codebase, change)
   local _, found = codebase.world:stamp("content", change.name)
-  return found == "missing" and ABSENT or nil
+  return not found and ABSENT or nil
 end
 
 ---@param name string

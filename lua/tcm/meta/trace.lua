@@ -15,6 +15,7 @@
 ---@field path string
 ---@field bits integer of the spans that touched it
 ---@field looked? Found what a look-up found
+---@field link_ctime? integer if that was a link
 ---@field listing? integer what `listing` gives now, if only the run has changed the folder
 ---@field stat? true
 ---@field read? true
@@ -68,6 +69,13 @@ function trace.size(folder) end
 ---@return TraceLog
 ---@return integer size
 function trace.read(folder) end
+
+---@param path string
+---@param follow? boolean links
+---@return Found
+---@return integer ctime
+---@return integer inode
+function trace.examine(path, follow) end
 
 ---A sum over a folder's names.
 ---@param path string

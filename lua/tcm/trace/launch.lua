@@ -47,7 +47,7 @@ end
 ---@return Launch
 function launch.traced(codebase, given, folder)
   local preload, library = assets.folder() .. "/probe/preload.cjs", assets.library()
-  local env = lists.merge({ PWD = given.cwd, TCM_COMMAND = false, TCM_COVERAGE = false }, given.env, {
+  local env = lists.merge({ PWD = given.cwd, TCM_COMMAND = false, TCM_COMMAND_FOLDER = false, TCM_COVERAGE = false }, given.env, {
     TCM_TRACE = folder,
     TCM_DEPTH = given.depth or "blocks",
     TCM_ROOT = codebase.root,

@@ -10,18 +10,23 @@ local path = require("tcm.path")
 
 local paths = {}
 
+-- The stamp of a type says no more than the type. So, once known, it stands for what a run saw without another look.
+---@type table<Found, string>
+local type_stamps = {}
+
 ---Stamps a file, and doubts the run unless that is the file which it used.
 ---@param observer Observer
 ---@param kind "content"|"stat"
 ---@param name string
----@param touch? Touch
+---@param touch Touch
 ---@return string stamp
----@return string found
+---@return Found
 function paths.stamp_as_used(observer, kind, name, touch)
-  local stamp, found, ctime, inode = observer.codebase.world:stamp(kind, name)
+  local stamp = observer.codebase.world:stamp(kind, name)
+  local found, ctime, inode = host.examine(touch.path, true)
   local same = found ~= "file" or ctime < observer.trace.started
-  if touch and touch.ctime then same = ctime == touch.ctime and inode == touch.inode and not touch.young end
-  if not same or touch and touch.unstable then observer:doubt("changed", name) end
+  if touch.ctime then same = ctime == touch.ctime and inode == touch.inode and not touch.young end
+  if not same or touch.unstable then observer:doubt("changed", name) end
   return stamp, found
 end
 
@@ -29,10 +34,16 @@ end
 ---@param touch Touch
 ---@param name string
 local function observe_look(observer, touch, name)
-  local stamp, found, ctime = observer.codebase.world:stamp("type", name)
-  if touch.unstable or found ~= touch.looked or found == "link" and ctime >= observer.trace.started then
-    observer:doubt("changed", name)
+  local plain = touch.looked ~= "link" and touch.looked ~= "other" and name:sub(1, 8) ~= "<above>/"
+  local stamp, same = plain and type_stamps[touch.looked], true
+  if not stamp then
+    local before = host.examine(touch.path)
+    stamp = observer.codebase.world:stamp("type", name)
+    local found, ctime = host.examine(touch.path)
+    same = before == found and found == touch.looked and ctime == (touch.link_ctime or ctime)
+    if same and plain and found ~= "missing" then type_stamps[found] = stamp end
   end
+  if touch.unstable or not same then observer:doubt("changed", name) end
   observer:depend("type", name, stamp)
 end
 
@@ -50,7 +61,7 @@ end
 ---@param name string
 local function observe_replaced(observer, touch, name)
   local world = observer.codebase.world
-  local stamp, found = world:stamp("type", name)
+  local stamp, found = world:stamp("type", name), host.examine(touch.path)
   local asked = touch.looked or touch.stat or touch.listing
   if touch.moved then
     observer:doubt("removed", name)
@@ -145,7 +156,9 @@ function paths.observe(observer, ran)
   observer:depend("rule", "IGNORED_PATHS")
   for file, touch in pairs(observer.touches) do
     if not is_ignored(file) then
-      for _, name in ipairs(observer:names_of(touch)) do
+      local all = observer:names_of(touch)
+      if touch.listing and not all[1] then observe_listing(observer, touch, file) end -- a folder above the root
+      for _, name in ipairs(all) do
         observe_path(observer, touch, name, ran[file] == true)
       end
       if touch.output then collect_outputs(observer, touch, outputs) end

@@ -20,13 +20,10 @@ function scripts.observe(observer)
   for _, script in ipairs(covered.scripts) do
     local file = script.path
     -- Code that the run wrote counts by what it was made from.
-    if not (is_ignored(file) or trace.log:made(file)) then
-      for _, name in ipairs { names.of(observer.codebase, file, script.command) } do
-        local stamp, found = paths.stamp_as_used(observer, "content", name, observer.touches[file])
-        if found == "file" then
-          table.insert(observation.scripts, lists.merge(script, { name = name, stamp = stamp }))
-        end
-      end
+    local name = not (is_ignored(file) or trace.log:made(file)) and names.of(observer.codebase, file, script.command)
+    if name then
+      local stamp, found = paths.stamp_as_used(observer, "content", name, observer.touches[file] or { path = file, bits = 0 })
+      if found == "file" then table.insert(observation.scripts, lists.merge(script, { name = name, stamp = stamp })) end
       ran[file] = true
     end
   end

@@ -13,7 +13,8 @@ local READ_BY_LIBC = tcm.set([[
 
 -- tcm sets these, and they count by what is used through them.
 local OWN = tcm.set([[
-  TCM_TRACE TCM_DEPTH TCM_ROOT TCM_PROBE TCM_LIBRARY TCM_COVERAGE TCM_COMMAND TCM_COMMANDS TCM_CODEBASE NODE_V8_COVERAGE PWD
+  TCM_TRACE TCM_DEPTH TCM_ROOT TCM_PROBE TCM_LIBRARY TCM_COVERAGE TCM_COMMAND TCM_COMMANDS
+  TCM_COMMAND_FOLDER TCM_CODEBASE NODE_V8_COVERAGE PWD
 ]])
 
 -- A launch adds to these, where it replaces any other.
