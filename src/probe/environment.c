@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 enum { TRACE, LIBRARY, PROBE, ROOT, DEPTH, COMMAND, COMMAND_FOLDER, OWN_COUNT };
-static const char *const own_names[OWN_COUNT] = {"TCM_TRACE", "TCM_LIBRARY", "TCM_PROBE",
-                                                 "TCM_ROOT",  "TCM_DEPTH",   "TCM_COMMAND", "TCM_COMMAND_FOLDER"};
+static const char *const own_names[OWN_COUNT] = {"TCM_TRACE", "TCM_LIBRARY", "TCM_PROBE",         "TCM_ROOT",
+                                                 "TCM_DEPTH", "TCM_COMMAND", "TCM_COMMAND_FOLDER"};
 // As "NAME=value", or empty. Copies, since a program may clear or overwrite its environment.
 static char own[OWN_COUNT][PATH_MAX];
 

@@ -116,7 +116,7 @@ function watchEnv(env) {
     sweep = undefined;
     if (name === 'TCM_COMMAND' && env[name]) tell('C', (own[name] = env[name]));
     if (name === 'TCM_COMMAND_FOLDER' && env[name]) tell('D', (own[name] = env[name]));
-return done;
+    return done;
   }
 
   // The target is not `env`, on which the engine would check each answer by asking libc again.

@@ -104,7 +104,7 @@ bool node_hears(const char *path) {
     case 'n': note_told(TRACE_STAT, text, NO_FOLLOW, 0); break;
     case TRACE_COMMAND: environment_set_command(text); break;
     case 'D': environment_set_command_folder(text); break;
- case TRACE_FACT:
+    case TRACE_FACT:
       if (!node_mutes()) {
         log_once((TraceRecord){.op = TRACE_FACT}, text);
       }

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-
 #include "trace/examine.h"
 
 #define MOST_LINKS 8
@@ -106,6 +105,9 @@ static Found log_look(const char *path, Following following) {
   }
 }
 
+// A pipe, socket or device. What can't be reached is "other" too, but has no inode.
+static bool is_special(TraceRecord seen) { return seen.found == TRACE_OTHER && seen.inode; }
+
 static void log_use(TraceOp op, const char *path, Following following) {
   if (op == TRACE_LOOK) {
     log_look(path, following);
@@ -118,7 +120,7 @@ static void log_use(TraceOp op, const char *path, Following following) {
   if (op == TRACE_LIST && record.found == TRACE_FOLDER) {
     uint64_t sum = listing_sum(SYSCALL, path);
     log_once((TraceRecord){.op = op, .found = TRACE_FOLDER, .version = sum}, path);
-  } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (record.found == TRACE_OTHER && op != TRACE_STAT))) {
+  } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (is_special(record) && op != TRACE_STAT))) {
     record.op = op;
     log_once(record, path);
   } else {

@@ -4,6 +4,7 @@
 #include "trace/record.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,7 +23,8 @@ static inline TraceRecord trace_examine(SystemCall *call, int folder, const char
   struct stat status;
   struct timespec now;
   clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  if (call(SYS_newfstatat, folder, path, &status, flags | AT_EMPTY_PATH) != 0) return (TraceRecord){0};
+  if (call(SYS_newfstatat, folder, path, &status, flags | AT_EMPTY_PATH) != 0)
+    return (TraceRecord){.found = errno == ENOENT || errno == ENOTDIR ? TRACE_MISSING : TRACE_OTHER};
   uint64_t version = trace_nanoseconds(status.st_ctim);
   return (TraceRecord){
       .found = S_ISREG(status.st_mode)   ? TRACE_FILE

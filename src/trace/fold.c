@@ -24,8 +24,10 @@ static uint8_t use_of(uint8_t op) {
 
 static void fold_use(PathState *state, uint8_t use, const Event *event, int64_t bits) {
   if (use == USE_LOOK) {
-    state->unstable |= state->uses & USE_LOOK && (state->looked != event->found || state->link_version != event->version);
- state->looked = event->found; state->link_version = event->version;
+    state->unstable |=
+        state->uses & USE_LOOK && (state->looked != event->found || state->link_version != event->version);
+    state->looked = event->found;
+    state->link_version = event->version;
   } else if (use == USE_LIST) {
     uint64_t listing = event->version - state->own_names;
     state->unstable |= state->uses & USE_LIST && state->listing != listing;

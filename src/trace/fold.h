@@ -11,8 +11,8 @@ enum { SPAN_SKIPPED = -1, SPAN_WRITES_ONLY = 0 };
 typedef struct {
   uint64_t inode, version; // of the file that was used
   uint64_t link_version;
- uint64_t listing;        // the sum of the folder's names, without the run's own changes
-  uint64_t own_names;      // those changes
+  uint64_t listing;   // the sum of the folder's names, without the run's own changes
+  uint64_t own_names; // those changes
   int64_t bits;
   uint8_t uses;
   uint8_t looked; // what a look found

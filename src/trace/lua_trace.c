@@ -1,6 +1,6 @@
 #include "host/binding.h"
-#include "trace/fold.h"
 #include "trace/examine.h"
+#include "trace/fold.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ static void push_touch(lua_State *L, const char *path, const PathState *state) {
   set_integer(L, "bits", state->bits);
   if (state->uses & USE_LOOK) set_string(L, "looked", found_names[state->looked]);
   if (state->looked == TRACE_LINK) set_integer(L, "link_ctime", state->link_version);
- if (state->uses & USE_LIST) set_integer(L, "listing", state->listing + state->own_names);
+  if (state->uses & USE_LIST) set_integer(L, "listing", state->listing + state->own_names);
   if (state->uses & ~(USE_LOOK | USE_LIST)) {
     set_integer(L, "inode", state->inode);
     set_integer(L, "ctime", state->version);
@@ -179,7 +179,8 @@ static int listing(lua_State *L) {
 }
 
 static int examine(lua_State *L) {
-  TraceRecord seen = trace_examine(syscall, AT_FDCWD, luaL_checkstring(L, 1), lua_toboolean(L, 2) ? 0 : AT_SYMLINK_NOFOLLOW);
+  TraceRecord seen =
+      trace_examine(syscall, AT_FDCWD, luaL_checkstring(L, 1), lua_toboolean(L, 2) ? 0 : AT_SYMLINK_NOFOLLOW);
   lua_pushstring(L, found_names[seen.found]);
   lua_pushinteger(L, (lua_Integer)seen.version);
   lua_pushinteger(L, (lua_Integer)seen.inode);
@@ -205,13 +206,9 @@ static int memory_file(lua_State *L) {
 int luaopen_tcm_host_trace(lua_State *L) {
   static const luaL_Reg methods[] = {{"marks", marks},     {"fold", fold},      {"made", made},
                                      {"close", close_log}, {"__gc", close_log}, {0}};
-  static const luaL_Reg functions[] = {{"create", create},
-                                       {"size", size},
-                                       {"read", read_log},
-                                       {"listing", listing}, {"examine", examine},
-                                       {"name_hash", name_hash},
-                                       {"memory_file", memory_file},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"create", create},   {"size", size},           {"read", read_log},           {"listing", listing},
+      {"examine", examine}, {"name_hash", name_hash}, {"memory_file", memory_file}, {0}};
   define_class(L, LOG_CLASS, methods);
   luaL_newlib(L, functions);
   return 1;

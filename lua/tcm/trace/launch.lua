@@ -47,13 +47,17 @@ end
 ---@return Launch
 function launch.traced(codebase, given, folder)
   local preload, library = assets.folder() .. "/probe/preload.cjs", assets.library()
-  local env = lists.merge({ PWD = given.cwd, TCM_COMMAND = false, TCM_COMMAND_FOLDER = false, TCM_COVERAGE = false }, given.env, {
-    TCM_TRACE = folder,
-    TCM_DEPTH = given.depth or "blocks",
-    TCM_ROOT = codebase.root,
-    TCM_PROBE = preload,
-    TCM_LIBRARY = library,
-  })
+  local env = lists.merge(
+    { PWD = given.cwd, TCM_COMMAND = false, TCM_COMMAND_FOLDER = false, TCM_COVERAGE = false },
+    given.env,
+    {
+      TCM_TRACE = folder,
+      TCM_DEPTH = given.depth or "blocks",
+      TCM_ROOT = codebase.root,
+      TCM_PROBE = preload,
+      TCM_LIBRARY = library,
+    }
+  )
   env.LD_PRELOAD = put_first(env, "LD_PRELOAD", library)
   env.NODE_OPTIONS = put_first(env, "NODE_OPTIONS", option_for(preload))
   return lists.merge(given, { env = env })

@@ -41,7 +41,7 @@ local function observe_look(observer, touch, name)
     stamp = observer.codebase.world:stamp("type", name)
     local found, ctime = host.examine(touch.path)
     same = before == found and found == touch.looked and ctime == (touch.link_ctime or ctime)
-    if same and plain and found ~= "missing" then type_stamps[found] = stamp end
+    if same and plain then type_stamps[found] = stamp end
   end
   if touch.unstable or not same then observer:doubt("changed", name) end
   observer:depend("type", name, stamp)

@@ -22,7 +22,8 @@ function scripts.observe(observer)
     -- Code that the run wrote counts by what it was made from.
     local name = not (is_ignored(file) or trace.log:made(file)) and names.of(observer.codebase, file, script.command)
     if name then
-      local stamp, found = paths.stamp_as_used(observer, "content", name, observer.touches[file] or { path = file, bits = 0 })
+      local stamp, found =
+        paths.stamp_as_used(observer, "content", name, observer.touches[file] or { path = file, bits = 0 })
       if found == "file" then table.insert(observation.scripts, lists.merge(script, { name = name, stamp = stamp })) end
       ran[file] = true
     end
