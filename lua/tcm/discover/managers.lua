@@ -1,0 +1,168 @@
+-- What a call of a package manager, or of a tool that runs scripts, stands for.
+local flags = require("tcm.runners.flags")
+local lists = require("tcm.lists")
+local packages = require("tcm.packages")
+local shell = require("tcm.discover.shell")
+local tcm = require("tcm")
+
+---@type table<string, Launcher>
+local managers = {}
+
+local TAKES_VALUE = tcm.set([[
+  --workspace --filter -F --prefix -C --dir --cwd --loglevel --reporter --package --workspace-concurrency --concurrency
+  --include --exclude --from --scope --ignore --jobs -j
+]])
+local IN_WORKSPACES = tcm.set("--workspaces -ws --ws --workspace -r --recursive --filter -F")
+local VERBS = { run = "run", ["run-script"] = "run", rum = "run", exec = "exec", x = "exec", dlx = "exec" }
+local TEST = { t = "test", tst = "test" }
+
+---Splits off the options that the words start with.
+---@param words Word[]
+---@param takes_value table<string, true>
+---@return Flag[] options
+---@return Word[] rest
+local function after_options(words, takes_value)
+  local options, rest = flags.parse(shell.texts(words), takes_value, true)
+  return options, table.move(words, #words - #rest + 1, #words, 1, {})
+end
+
+---@param words Word[]
+---@return string?
+local function shift(words) return (table.remove(words, 1) or {}).text end
+
+---@param program "npm"|"other"
+---@return Launcher
+local function package_manager(program)
+  local takes_value = lists.merge(TAKES_VALUE, { ["-w"] = program == "npm" or nil })
+  return function(arguments, scope)
+    local options, words = after_options(arguments, takes_value)
+    local function next_name()
+      local more, rest = after_options(words, takes_value)
+      options, words = lists.concat(options, more), rest
+      return shift(words)
+    end
+    local name = shift(words)
+    local in_workspaces = name == "workspaces" or name == "workspace" or name == "recursive"
+    if in_workspaces then
+      if name == "workspace" then shift(words) end
+      name = next_name()
+      if name == "foreach" then name = next_name() end
+    end
+    local verb = VERBS[name]
+    if verb == "exec" then return { words = select(2, after_options(words, takes_value)) } end
+    if verb then name = next_name() end
+    if not name then return nil end
+
+    -- npm keeps the options before `--` for itself.
+    local own = {}
+    while program == "npm" and words[1] and words[1].text ~= "--" do
+      table.insert(own, shift(words))
+    end
+    if words[1] and words[1].text == "--" then shift(words) end
+    local more, passed = flags.parse(own, takes_value)
+    options, words = lists.concat(options, more), lists.concat(lists.map(passed, shell.word), words)
+
+    if
+      in_workspaces
+      or lists.find(options, function(o) return IN_WORKSPACES[o.name] or takes_value[o.name] and o.name == "-w" end)
+    then
+      return { workspaces = { TEST[name] or name } }
+    end
+    local folder = flags.value(options, "--prefix", "-C", "--dir", "--cwd")
+    name = verb and name or TEST[name] or name
+    if folder or packages.script(scope.package, name) then
+      return { scripts = { { name = name, arguments = shell.raw(words), folder = folder } } }
+    elseif flags.value(options, "--if-present") then
+      return { scripts = {} }
+    end
+    return program ~= "npm" and { words = lists.concat({ shell.word(name) }, words) } or nil
+  end
+end
+
+managers.npm = package_manager("npm")
+for _, name in ipairs { "pnpm", "yarn", "bun", "nub" } do
+  managers[name] = package_manager("other")
+end
+
+function managers.npx(arguments)
+  local _, words = after_options(arguments, tcm.set("-p --package"))
+  if words[1] then words[1] = shell.word((words[1].text:gsub("(.)@.*", "%1"))) end
+  return { words = words }
+end
+managers.pnpx, managers.bunx = managers.npx, managers.npx
+
+---The scripts whose names match, in the manifest's order.
+---@param package Package
+---@param pattern string a glob in which `:` separates
+---@return string[]
+local function scripts_matching(package, pattern)
+  local matches = require("tcm.glob").matcher({ (pattern:gsub(":", "/")) }, { dot = true })
+  local text = require("tcm.files").read(package.folder .. "/package.json") or ""
+  local names = lists.filter(
+    lists.sorted_keys(package.manifest.scripts or {}),
+    function(name) return matches((name:gsub(":", "/"))) end
+  )
+  local start = text:find('"scripts"', 1, true)
+  local function place(name) return text:find('"' .. name:gsub("%p", "%%%0") .. '"%s*:', start) or 0 end
+  table.sort(names, function(a, b) return place(a) < place(b) end)
+  return names
+end
+
+managers["npm-run-all"] = function(arguments, scope)
+  local scripts = {}
+  for _, task in ipairs(select(2, flags.parse(shell.texts(arguments), tcm.set("--max-parallel --npm-path")))) do
+    local pattern, passed = task:match("^(%S*)%s*(.*)")
+    for _, name in ipairs(scripts_matching(scope.package, pattern)) do
+      table.insert(scripts, { name = name, arguments = (passed:gsub("^%-%-%s", ""):gsub("{[@*%d]}", "")) })
+    end
+  end
+  return { scripts = scripts }
+end
+managers["run-s"], managers["run-p"] = managers["npm-run-all"], managers["npm-run-all"]
+
+function managers.concurrently(arguments, scope)
+  local takes_value = tcm.set("-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes")
+  local commands = {}
+  for _, command in ipairs(select(2, flags.parse(shell.texts(arguments), takes_value))) do
+    local pattern = command:match("^[pn]*pm:(%S+)$") or command:match("^yarn:(%S+)$")
+    for _, name in ipairs(pattern and scripts_matching(scope.package, (pattern:gsub("%*$", "*{,:**}"))) or {}) do
+      table.insert(commands, "npm run " .. shell.quote(name))
+    end
+    if not pattern then table.insert(commands, "(" .. command .. ")") end
+  end
+  return { shell = table.concat(commands, " && ") }
+end
+
+function managers.wireit(_, scope)
+  local tasks = scope.package.manifest.wireit
+  local task = type(tasks) == "table" and tasks[scope.script]
+  if type(task) ~= "table" then return nil end
+  local commands = lists.map(task.dependencies or {}, function(needed)
+    local name = type(needed) == "table" and needed.script or needed
+    local folder, script = name:match("^(%.[^:]*):(.*)")
+    return ("npm run %s --prefix %s"):format(shell.quote(script or name), shell.quote(folder or "."))
+  end)
+  return { shell = table.concat(lists.concat(commands, { task.command }), " && ") }
+end
+
+function managers.lerna(arguments)
+  local _, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
+  return words[1] == "run" and { workspaces = { words[2] } } or nil
+end
+
+function managers.turbo(arguments)
+  local _, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
+  return { workspaces = lists.filter(words, function(word) return word ~= "run" end), tasks = "turbo" }
+end
+
+function managers.nx(arguments)
+  local options, words = flags.parse(shell.texts(arguments), tcm.set("-p --projects --exclude --parallel"))
+  local targets = lists.concat(flags.values(options, "-t", "--target", "--targets"), { table.unpack(words, 2) })
+  local names = {}
+  for name in table.concat(targets, ","):gmatch("[^,]+") do
+    table.insert(names, name)
+  end
+  return (words[1] == "run-many" or words[1] == "affected") and { workspaces = names, tasks = "nx" } or nil
+end
+
+return managers

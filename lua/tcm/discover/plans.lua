@@ -1,0 +1,236 @@
+-- From each package's manifest to plans: which runner is called, how, and what has to run first.
+local errors = require("tcm.errors")
+local events = require("tcm.events")
+local lists = require("tcm.lists")
+local packages = require("tcm.packages")
+local runners = require("tcm.runners")
+local script = require("tcm.discover.script")
+local tcm = require("tcm")
+
+---One call of a runner. Its adapter may add fields.
+---@class Plan
+---@field runner Runner
+---@field package Package
+---@field script string the script that calls the runner
+---@field folder string where its tests run
+---@field args string[]
+---@field node_args string[]
+---@field wrapper string[] what stays in front of each command
+---@field env table<string, string|false> over tcm's own
+---@field variables table<string, string> those of them that scripts set
+---@field unexpanded table<string, Word> arguments that `launch.expand` has to work out
+---@field before Preparation[] shared by the plans of a package
+---@field left_out string[] the steps of the package's script that only check
+---@field globs? string[] `tcm.tests`
+---@field unknown? string[] the words of the runner that tcm doesn't know
+---@field guessed? boolean no script names its runner
+---@field narrowed? boolean by arguments after `--`
+---@field serial? boolean|string its runner would run one file at a time
+---@field settings? string[] more for the recipe
+---@field recipe string a hash of all that says how its tests are run
+---@field [string] any
+
+---@class Preparation
+---@field name string
+---@field script string shell text
+---@field folder string
+---@field env table<string, string>
+
+---@param step Step
+---@param options table
+---@return Plan?
+local function plan_of(step, options)
+  local extra = options.runner_args or {}
+  if step.parts or not step.argv[1] then return nil end
+  local runner, fields = runners.recognize(lists.merge(step, { argv = lists.concat(step.argv, extra) }))
+  if not runner then return nil end
+  local plan = { runner = runner, args = lists.concat({ table.unpack(step.argv, 2) }, extra), unexpanded = {} }
+  for _, field in ipairs { "package", "script", "folder", "node_args", "wrapper", "env", "variables", "coverage" } do
+    plan[field] = step[field]
+  end
+  for _, word in ipairs(step.words) do
+    plan.unexpanded[word.text] = (word.pattern or word.computed) and word or nil
+  end
+  plan.narrowed = #extra > 0 or nil
+  return lists.merge(plan, fields)
+end
+
+---Opens the steps that hold a runner. The others stay whole, with their pipes and wrappers.
+---@param steps Step[]
+---@return Step[] opened
+---@return boolean has_runner
+local function opened(steps)
+  local all, has_runner = {}, false
+  for _, step in ipairs(steps) do
+    local parts, is_runner = { step }, false
+    if step.parts then
+      local inner, holds_runner = opened(step.parts)
+      parts, is_runner = holds_runner and inner or parts, holds_runner
+    else
+      local plan = plan_of(step, {})
+      is_runner = step.workspaces ~= nil or plan and (not plan.main or tcm.rules.is_test_script(plan.main))
+    end
+    all, has_runner = lists.concat(all, parts), has_runner or is_runner
+  end
+  return all, has_runner
+end
+
+---@param step Step
+---@param after_tests boolean
+---@return boolean
+local function only_checks(step, after_tests)
+  if not step.parts then return step.argv[1] ~= nil and tcm.rules.only_checks(step.argv, after_tests) end
+  return not lists.find(step.parts, function(part) return not only_checks(part, after_tests) end)
+end
+
+---@param step Step
+---@return string[] scripts those of the workspaces' that it calls, and that run tests
+local function delegated(step) return lists.filter(step.workspaces or {}, tcm.rules.is_test_script) end
+
+---Finds the steps that run tests. `node FILE` is one only if no real runner follows, and by the file's name.
+---@param steps Step[]
+---@param name string the script
+---@param options table
+---@return table<Step, Plan>
+---@return integer last the place of the last step that runs tests, known to tcm or not; 0 if none does
+local function find_runners(steps, name, options)
+  local plans, last, has_runner = {}, 0, false
+  local function is_main(step) return step.script ~= "pre" .. name and step.script ~= "post" .. name end
+  for index = #steps, 1, -1 do
+    local step = steps[index]
+    local plan = plan_of(step, options)
+    if plan and plan.main and (has_runner or not tcm.rules.is_test_script(plan.main)) then plan = nil end
+    if plan or delegated(step)[1] then
+      plans[step], last = plan, math.max(last, index)
+      has_runner = has_runner or not (plan and plan.main)
+    end
+  end
+  for index = last == 0 and #steps or 0, 1, -1 do
+    local step = steps[index]
+    if is_main(step) and not step.background and not only_checks(step, true) then
+      return { [step] = plan_of(step, options) }, index
+    end
+  end
+  return plans, last
+end
+
+---The plan of a package whose script names no runner that tcm knows.
+---@param codebase Codebase
+---@param package Package
+---@param step? Step the runner that it doesn't know
+---@param options table
+---@return Plan
+local function default_plan(codebase, package, step, options)
+  local scope = step or script.steps_of(codebase, package, "node")[1]
+  local plan = assert(plan_of(lists.merge(scope, { argv = { "node" }, parts = false }), {}))
+  plan.args, plan.narrowed = options.runner_args or {}, options.runner_args and options.runner_args[1] and true
+  plan.guessed, plan.unknown = true, lists.concat(step and step.argv or {}, plan.args)
+  plan.unknown_step = step and step.raw
+  return plan
+end
+
+---The plans that `tcm.runner` leaves: those found for that runner, or else one without options.
+---@param codebase Codebase
+---@param package Package
+---@param found Plan[]
+---@param options table
+---@return Plan[]
+local function with_chosen_runner(codebase, package, found, options)
+  local name = package.manifest.tcm.runner
+  local runner = runners.named(name)
+  if not runner then
+    local known = table.concat(lists.sorted_keys(tcm.rules.RUNNERS), ", ")
+    errors.mistake("%spackage.json: `tcm.runner` is %s, which is not one of %s", package.prefix, name, known)
+  end
+  local same = lists.filter(found, function(plan) return plan.runner.name == name end)
+  if same[1] then return same end
+  local step = lists.merge(script.steps_of(codebase, package, "node")[1], { argv = { name } })
+  return { plan_of(step, options) or lists.merge(default_plan(codebase, package, nil, options), { runner = runner }) }
+end
+
+---@class Reading
+---@field plans Plan[]
+---@field before Preparation[]
+---@field left_out string[]
+---@field delegates string[] the scripts of the workspaces that it calls for their tests
+
+---@param codebase Codebase
+---@param package Package
+---@param name string
+---@param options table
+---@return Reading
+local function read(codebase, package, name, options)
+  local steps = opened(script.steps(codebase, package, name))
+  local plans, last = find_runners(steps, name, options)
+  local reading, first, unknown = { plans = {}, before = {}, left_out = {}, delegates = {} }, {}, nil
+  for index, step in ipairs(steps) do
+    local plan = plans[step]
+    local is_after = last > 0 and index > last or last == 0 and step.script ~= "pre" .. name
+    if plan then
+      table.insert(reading.plans, plan)
+      first[#first + 1] = plan.prepare
+    elseif delegated(step)[1] then
+      reading.delegates = lists.concat(reading.delegates, delegated(step))
+      first[#first + 1] = step.tasks and require("tcm.discover.tasks").needed_by(step)
+    elseif index == last then
+      unknown = step
+    elseif only_checks(step, is_after) then
+      table.insert(reading.left_out, step.parts and step.raw or step.argv[1])
+    elseif is_after or step.background then
+      events.warning(
+        "%spackage.json: `%s` is left out: tcm can't run it as part of `%s`",
+        package.prefix,
+        step.raw,
+        step.script
+      )
+    else
+      table.insert(first, step.shell)
+    end
+  end
+  if first[1] then
+    local env = packages.environment(package, "pre" .. name)
+    reading.before[1] =
+      { name = "pre" .. name, script = table.concat(first, " && "), folder = package.folder, env = env }
+  end
+
+  local settings = package.manifest.tcm or {}
+  if settings.runner then
+    reading.plans = with_chosen_runner(codebase, package, reading.plans, options)
+  elseif not reading.plans[1] and (unknown or settings.tests or not reading.delegates[1]) then
+    reading.plans[1] = default_plan(codebase, package, unknown, options)
+  end
+  if settings.tests then reading.plans = { lists.merge(reading.plans[1], { globs = settings.tests }) } end
+  return reading
+end
+
+---@param codebase Codebase
+---@param options table
+---@return Plan[]
+return function(codebase, options)
+  local all = packages.list(codebase)
+  local root = read(codebase, all[1], "test", options)
+  local is_root_scripted = root.delegates[1] or not root.plans[1].guessed
+  local plans = {}
+  ---@param reading Reading
+  local function add(reading)
+    for _, plan in ipairs(reading.plans) do
+      plan.before = reading == root and root.before or lists.concat(root.before, reading.before)
+      plan.left_out = reading == root and root.left_out or lists.concat(root.left_out, reading.left_out)
+      table.insert(plans, plan)
+    end
+  end
+  for _, package in ipairs { table.unpack(all, 2) } do
+    local names = lists.filter(
+      root.delegates[1] and root.delegates or { "test" },
+      function(name) return packages.script(package, name) end
+    )
+    -- Where the root's script says how tests are run, a workspace that says nothing has none of its own.
+    local settings = package.manifest.tcm or {}
+    if not names[1] and (settings.tests or settings.runner or not is_root_scripted) then names = { "test" } end
+    for _, name in ipairs(lists.sorted_keys(lists.set(names))) do
+      add(read(codebase, package, name, options))
+    end
+  end
+  add(root)
+  return plans
+end

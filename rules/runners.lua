@@ -1,0 +1,32 @@
+-- The runners that tcm knows, and what it does for one that it doesn't.
+local tcm = require("tcm")
+
+tcm.rule {
+  name = "RUNNERS",
+  type = "table",
+  help = "Each runner by the name of its program: the module that has it, or what `tcm.runner` was given.",
+  default = {
+    node = "tcm.runners.node",
+    ["node:test"] = "tcm.runners.node_test",
+    borp = "tcm.runners.borp",
+    tape = "tcm.runners.tape",
+    mocha = "tcm.runners.mocha",
+    jest = "tcm.runners.jest",
+    vitest = "tcm.runners.vitest",
+  },
+}
+
+tcm.rule {
+  name = "TEST_FILES",
+  type = "list",
+  help = "The globs of test files where neither the manifest nor a runner names any.",
+  default = { "**/*.{test,spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}" },
+}
+
+tcm.rule {
+  name = "command_for",
+  type = "function",
+  returns = "table",
+  help = "The command for one file of a runner that tcm doesn't know, from the file and the script's words. Nil: Node.",
+  default = function() return nil end,
+}
