@@ -57,7 +57,7 @@ local commands = {
       SUITES,
       DEFINITIONS,
       BUILD,
-      { flag = "shard", value = "I/N", help = "Run the Ith of N parts. Every test is in exactly one." },
+      { flag = "shard", value = "I/N", help = "Run the Ith of N parts; `auto` asks the CI job. Each test is in one." },
       { flag = "timings", value = "FILE", help = "Balance the shards by the times in an earlier --json report." },
       { flag = "junit", value = "FILE", help = "Write a JUnit report, kept tests included." },
       JSON,

@@ -26,10 +26,7 @@ local VALUES = {
   },
   ["I/N"] = {
     wants = "I/N, with I from 1 to N",
-    read = function(text)
-      local index, count = whole(text:match("^(.*)/")), whole(text:match("/(.*)$"))
-      return index and count and index >= 1 and index <= count and { index = index, count = count } or nil
-    end,
+    read = function(text) return require("tcm.shard").parse(text) end,
   },
   ["COMMAND=PATH"] = {
     wants = "COMMAND=PATH",

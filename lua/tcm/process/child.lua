@@ -12,6 +12,9 @@ local LINGER_MS = 100 -- for pipes that something else still holds when the chil
 local SPLIT_OUTPUT_BYTES = 64 << 20 -- such output is data for the caller, not a log
 local MESSAGE_BYTES = 64 << 20
 
+-- A child could print the credentials, and a tcm inside a test has no business in this run's cache.
+local WITHHELD = { TCM_CACHE_URL = false, TCM_CACHE_TOKEN = false, TCM_CACHE_WRITE = false }
+
 ---@class Child
 ---@field launch Launch
 ---@field context table of the task that started it
@@ -107,7 +110,7 @@ end
 
 ---@return boolean started
 function Child:start()
-  local resolved = command.of(self.launch)
+  local resolved = command.of(self.launch, WITHHELD)
   if not resolved then return self:fail_to_start() end
   local streams, failure = self:open_streams()
   if not failure then

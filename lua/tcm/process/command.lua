@@ -1,4 +1,5 @@
 -- From a launch to what exec needs.
+local lists = require("tcm.lists")
 local uv = require("luv")
 
 local command = {}
@@ -47,9 +48,10 @@ local function environment(changes)
 end
 
 ---@param launch Launch
+---@param withheld? table<string, false> variables that it does not get
 ---@return HostCommand? # nil if the program is not on the PATH
-function command.of(launch)
-  local changes, name = launch.env or {}, launch.argv[1]
+function command.of(launch, withheld)
+  local changes, name = lists.merge(launch.env, withheld), launch.argv[1]
   local program = name:find("/", 1, true) and name or command.which(name, changes.PATH or nil, launch.cwd)
   return program and { program = program, argv = launch.argv, env = environment(changes), cwd = launch.cwd }
 end
