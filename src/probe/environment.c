@@ -91,7 +91,9 @@ static char *write_option(char *out) {
 static char *put_first(char **entries, const char *name, char *entry) {
   const char *others = find_or_empty(entries, name);
   char *end = entry + strlen(entry);
-  if (!strstr(others, value_of(entry, name))) {
+  // Nothing may run before the preload. A library may come earlier, as a sanitizer's must.
+  const char *place = strstr(others, value_of(entry, name));
+  if (!place || (place != others && strcmp(name, "NODE_OPTIONS") == 0)) {
     end = *others ? stpcpy(stpcpy(end, " "), others) : end;
     put(entries, name, entry);
   }

@@ -34,6 +34,11 @@ function setMode(scope, bits, on) {
   tell(scope, `${modes[scope]}`);
 }
 
+/** @param {number} bits */
+function hasMode(bits) {
+  return ((modes.T | modes.P) & bits) !== 0;
+}
+
 /**
  * Runs `work` with some modes of this thread switched on, or off.
  * @template T
@@ -64,7 +69,7 @@ function unseen(work) {
 
 const StackError = Error;
 const { captureStackTrace } = Error;
-const { defineProperty, deleteProperty, getOwnPropertyDescriptor, set } = Reflect;
+const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, set } = Reflect;
 const FRAMES = { value: (/** @type {unknown} */ _, /** @type {unknown} */ frames) => frames, configurable: true };
 
 /**
@@ -102,5 +107,18 @@ function binding(name) {
   }
 }
 
-module.exports = { Mode, binding, callersOf, fact, setMode, tell, unseen, withMode };
+/**
+ * Makes a wrapper that first shows the call's first argument to `look`.
+ * @param {(first: any) => void} look
+ * @returns {(original: Function) => (this: unknown, ...args: unknown[]) => unknown}
+ */
+function before(look) {
+  return (original) =>
+    function (...args) {
+      look(args[0]);
+      return apply(original, this, args);
+    };
+}
+
+module.exports = { Mode, before, binding, callersOf, fact, hasMode, setMode, tell, unseen, withMode };
 //# sourceURL=tcm:probe/inputs-channel

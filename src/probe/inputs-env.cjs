@@ -3,8 +3,8 @@
 // Listing and copying both ask for every name in turn. Such a sweep is told by its order: it starts with a variable of
 // the probe's own, for which no program asks.
 'use strict';
-const { onBuiltin, replace } = require('./disguise.cjs');
-const { binding, callersOf, fact, tell, unseen } = require('./inputs-channel.cjs');
+const { replace } = require('./disguise.cjs');
+const { callersOf, fact, tell, unseen } = require('./inputs-channel.cjs');
 
 const FIRST = 'TCM_TRACE';
 const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND', 'TCM_COMMAND_FOLDER'];
@@ -12,7 +12,7 @@ const STARTS_CHILDREN = /^node:(child_process|internal\/(cluster|test_runner|wor
 // After these, a program has the values in hand if it asks for descriptors.
 const LISTS_FOR_DESCRIPTORS = /^(ownKeys|getOwnProperty(Names|Descriptors))$/;
 
-const { apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, set } = Reflect;
+const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, set } = Reflect;
 const { keys } = Object;
 
 const real = process.env;
@@ -23,7 +23,6 @@ const options = { sweepsCount: true };
 const behind = new WeakMap();
 /** Where the program made its latest copy, unless Node has made one since. */
 let latestCopy = '';
-let watchingChildren = false;
 
 /**
  * @typedef {object} Sweep
@@ -48,19 +47,7 @@ function notePassing() {
 /** @param {string} site */
 function noteCopy(site) {
   latestCopy = site;
-  if (!site) return;
-  fact('copied', site);
-  if (watchingChildren) return;
-  watchingChildren = true;
-  /** @param {Function} spawn */
-  const passing = (spawn) =>
-    /** @this {unknown} */
-    function (/** @type {{ envPairs?: string[] }[]} */ ...args) {
-      if (args[0]?.envPairs?.includes(`${FIRST}=${own[FIRST]}`)) notePassing();
-      return apply(spawn, this, args);
-    };
-  replace(binding('spawn_sync'), 'spawn', passing);
-  replace(require('node:child_process').ChildProcess.prototype, 'spawn', passing);
+  if (site) fact('copied', site);
 }
 
 /**
@@ -143,27 +130,37 @@ function watchEnv(env) {
 }
 
 /**
- * A worker's options, with the probe's variables in the environment that they give it.
- * @param {import('node:worker_threads').WorkerOptions | undefined} given
+ * A copy of an environment that is given to a worker, whose own reads count.
+ * @param {NodeJS.ProcessEnv} given
+ * @returns {NodeJS.ProcessEnv}
  */
-function withProbe(given) {
-  if (typeof given?.env !== 'object' || !given.env) return given;
-  const inherits = behind.get(given.env);
-  if (!inherits && FIRST in given.env) notePassing();
-  const env = { ...own, ...unseen(() => ({ .../** @type {NodeJS.ProcessEnv} */ (inherits ?? given.env) })) };
-  const preload = `--require "${own.TCM_PROBE?.replace(/["\\]/g, '\\$&')}"`;
-  if (!env.NODE_OPTIONS?.includes(preload)) env.NODE_OPTIONS = `${preload} ${env.NODE_OPTIONS ?? ''}`;
-  return { __proto__: given, env };
+function handOver(given) {
+  if (!behind.has(given) && FIRST in given) notePassing();
+  return unseen(() => ({ ...(behind.get(given) ?? given) }));
+}
+
+/** The real `process.env` can be cloned, and a proxy can't. The function is loaded on first use. */
+function keepCloneable() {
+  const lazy = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(globalThis, 'structuredClone'));
+  const wrap = (/** @type {Function} */ clone) =>
+    function (/** @type {any[]} */ ...args) {
+      if (behind.has(args[0])) args[0] = { ...args[0] };
+      return apply(clone, undefined, args);
+    };
+  if (lazy.value) return replace(globalThis, 'structuredClone', wrap);
+  defineProperty(globalThis, 'structuredClone', {
+    get() {
+      defineProperty(globalThis, 'structuredClone', { value: lazy.get?.call(globalThis), writable: true });
+      replace(globalThis, 'structuredClone', wrap);
+      return globalThis.structuredClone;
+    },
+  });
 }
 
 function install() {
   process.env = watchEnv(real);
-  onBuiltin('worker_threads', (/** @type {typeof import('node:worker_threads')} */ threads) => {
-    threads.Worker = new Proxy(threads.Worker, {
-      construct: (Worker, [file, given], made) => construct(Worker, [file, withProbe(given)], made),
-    });
-  });
+  keepCloneable();
 }
 
-module.exports = { install, options, own, watchEnv };
+module.exports = { handOver, install, notePassing, options, own, watchEnv };
 //# sourceURL=tcm:probe/inputs-env

@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const Module = require('node:module');
 const { replace } = require('./disguise.cjs');
-const { Mode, binding, callersOf, fact, tell, withMode } = require('./inputs-channel.cjs');
+const { Mode, before, binding, callersOf, fact, tell, withMode } = require('./inputs-channel.cjs');
 
 const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
@@ -54,18 +54,12 @@ function watchOpening(open) {
   };
 }
 
-/**
- * @param {string} verb
- * @returns {(original: Function) => Function}
- */
+/** @param {string} verb */
 function tellingFirst(verb) {
-  return (original) =>
-    /** @this {unknown} */
-    function (/** @type {unknown[]} */ ...args) {
-      const file = pathOf(args[0]);
-      if (file) tell(verb, file);
-      return apply(original, this, args);
-    };
+  return before((first) => {
+    const file = pathOf(first);
+    if (file) tell(verb, file);
+  });
 }
 
 /**
@@ -138,9 +132,9 @@ function watchAddons(dlopen) {
 function install() {
   const calls = binding('fs');
   for (const name of ['open', 'openFileHandle', 'readFileUtf8']) calls[name] &&= watchOpening(calls[name]);
-  for (const name of ['access', 'copyFile', 'cpSyncCopyDir', 'cpSyncOverrideFile', 'link', 'rename']) {
-    calls[name] &&= asProgram(calls[name]);
-  }
+  for (const name of ['access', 'cpSyncCopyDir', 'cpSyncOverrideFile']) calls[name] &&= asProgram(calls[name]);
+  for (const name of ['copyFile', 'link', 'rename']) calls[name] = tellingFirst('r')(calls[name]);
+  calls.copyFile = tellingFirst('s')(calls.copyFile); // The copy gets the file's mode.
   replace(fs, 'statSync', tellingFirst('s'));
   replace(fs, 'lstatSync', tellingFirst('n'));
   replace(fs, 'openAsBlob', tellingFirst('r'));

@@ -1,6 +1,7 @@
 // The JavaScript side of following reads. It installs itself, and gives runners' glue the means to say what a read is.
 'use strict';
 const { Mode, fact, setMode, tell, unseen, withMode } = require('./inputs-channel.cjs');
+const children = require('./inputs-children.cjs');
 const env = require('./inputs-env.cjs');
 const files = require('./inputs-files.cjs');
 
@@ -80,6 +81,7 @@ function ignore({ path, listings, envCopies }) {
 if (settings.folder) {
   files.install();
   env.install();
+  children.install();
   setMode('T', Mode.JAVASCRIPT, true);
 }
 

@@ -15,13 +15,17 @@ enum mode {
   SOURCES = 4,     // reads are a loader's
   TRANSFORMER = 8, // reads are of sources, for any process of the run
   NO_LISTINGS = 16,
-  SHARED = 32,    // it counts outside the open sections
-  UNCOVERED = 64, // what is loaded here leaves no report of what ran
-  EXACT = 128,    // the probe's own: a note is what it says
+  SHARED = 32,     // it counts outside the open sections
+  UNCOVERED = 64,  // what is loaded here leaves no report of what ran
+  ANNOUNCED = 256, // the probe's own: JavaScript has spoken on this thread
+  EXACT = 128,     // the probe's own: a note is what it says
 };
 
 static THREAD_LOCAL int thread_mode;
 static int process_mode;
+// A thread reads a package.json to resolve the preload itself, before that can speak. Until an addon brings threads of
+// its own, any other read of one is announced by JavaScript.
+static bool manifests_are_announced;
 
 // Hashes of the paths that the loader is about to open, maybe on another thread. Each excuses one
 // opening, so any other read of the same file still counts as reading its text.
@@ -50,7 +54,8 @@ static bool is_manifest(const char *path) { return strcmp(strrchr(path, '/'), "/
 
 static TraceOp refine_read(int now, const char *path) {
   if (is_manifest(path)) {
-    return now & (SOURCES | TRANSFORMER) ? TRACE_SOURCE : now & JAVASCRIPT ? TRACE_MANIFEST : TRACE_READ;
+    bool by_node = now & ANNOUNCED ? now & JAVASCRIPT : __atomic_load_n(&manifests_are_announced, __ATOMIC_RELAXED);
+    return now & (SOURCES | TRANSFORMER) ? TRACE_SOURCE : by_node ? TRACE_MANIFEST : TRACE_READ;
   }
   if (swap_loading(path, false) || (now & SOURCES && !(now & UNCOVERED))) {
     return TRACE_LOAD;
@@ -85,6 +90,12 @@ static void expect_loading(const char *path) {
   }
 }
 
+void node_start(const char *program, char *const *arguments) {
+  manifests_are_announced = strcmp(strrchr(program, '/'), "/node") == 0;
+  for (; *arguments; arguments++)
+    if (starts_with(*arguments, "--run")) manifests_are_announced = false; // it reads `scripts`, and loads no preload
+}
+
 bool node_hears(const char *path) {
   if (!path || !starts_with(path, MESSAGE_PREFIX) || !probe_active()) {
     return false;
@@ -94,10 +105,13 @@ bool node_hears(const char *path) {
   switch (verb) {
     case 'T':
       environment_mark_sweeps();
-      thread_mode = (int)strtol(text, NULL, 10);
+      thread_mode = (int)strtol(text, NULL, 10) | ANNOUNCED;
       break;
     case 'P': __atomic_store_n(&process_mode, (int)strtol(text, NULL, 10), __ATOMIC_RELAXED); break;
-    case 'L': note_libraries(); break;
+    case 'L':
+      __atomic_store_n(&manifests_are_announced, false, __ATOMIC_RELAXED);
+      note_libraries();
+      break;
     case TRACE_LOAD: expect_loading(text); break;
     case TRACE_READ:
     case TRACE_STAT: note_told(verb, text, FOLLOW, 0); break;

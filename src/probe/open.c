@@ -17,13 +17,14 @@ Opening open_begin(int folder, const char *path, int flags) {
     return opening;
   }
   opening.writes = access != O_RDONLY || flags & (O_CREAT | O_TRUNC);
-  opening.before = opening.writes ? path_found(folder, path, FOLLOW) : TRACE_MISSING;
+
   if (access != O_WRONLY && !(flags & (O_TRUNC | O_EXCL))) {
     note_use(TRACE_READ, folder, path, following_of(flags));
     shell_note_script(folder, path);
   } else if (opening.writes && !(flags & O_CREAT)) {
     note_use(TRACE_LOOK, folder, path, following_of(flags));
   }
+  if (opening.writes) opening.before = note_before(folder, path, FOLLOW);
   return opening;
 }
 

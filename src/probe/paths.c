@@ -82,6 +82,21 @@ Found path_found(int folder, const char *path, Following following) {
   return probe_active() ? examine(folder, path, following).found : TRACE_MISSING;
 }
 
+static uint8_t *used_flag(TraceRecord seen) { return &log_header()->used_inodes[seen.inode % USED_INODES]; }
+
+// To be called before a write. If the run has used the file, its content is noted while it is still known.
+Found note_before(int folder, const char *path, Following following) {
+  KEEP_ERRNO;
+  char absolute[PATH_MAX];
+  if (!path || !probe_active()) return TRACE_MISSING;
+  TraceRecord seen = examine(folder, path, following);
+  if (seen.found == TRACE_FILE && __atomic_load_n(used_flag(seen), __ATOMIC_RELAXED) &&
+      path_absolute(folder, path, absolute))
+    log_once((TraceRecord){.op = TRACE_DIGEST, .inode = trace_digest(SYSCALL, absolute), .version = seen.version},
+             absolute);
+  return seen.found;
+}
+
 // Notes the type of `path` itself, and of each link's target on the way if `following`.
 static Found log_look(const char *path, Following following) {
   char next[PATH_MAX];
@@ -122,6 +137,7 @@ static void log_use(TraceOp op, const char *path, Following following) {
     log_once((TraceRecord){.op = op, .found = TRACE_FOLDER, .version = sum}, path);
   } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (is_special(record) && op != TRACE_STAT))) {
     record.op = op;
+    __atomic_store_n(used_flag(record), 1, __ATOMIC_RELAXED);
     log_once(record, path);
   } else {
     log_look(path, following);

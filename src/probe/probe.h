@@ -59,11 +59,13 @@ void log_fact(const char *topic, const char *subject, size_t length);
 // paths.c
 typedef enum { NO_FOLLOW, FOLLOW } Following;
 void note_use(TraceOp op, int folder, const char *path, Following following);
+Found note_before(int folder, const char *path, Following following);
 void note_write(TraceOp op, int folder, const char *path, Following following, Found before);
 Found path_found(int folder, const char *path, Following following);
 bool path_absolute(int folder, const char *path, char out[PATH_MAX]);
 
 // node.c
+void node_start(const char *program, char *const *arguments);
 bool node_hears(const char *path); // takes a message that is dressed as a path
 bool node_mutes(void);             // nothing that this thread does counts now
 bool node_shares(void);            // what it does counts outside the open sections

@@ -63,6 +63,7 @@ __attribute__((constructor)) static void check_in(int count, char **arguments) {
   note_use(TRACE_READ, AT_FDCWD, (const char *)getauxval(AT_EXECFN), FOLLOW); // maybe a script
   note_libraries();
   shell_start(program, arguments);
+  node_start(program, arguments);
 }
 
 __attribute__((destructor)) static void check_out(void) { note_libraries(); }

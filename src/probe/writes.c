@@ -16,7 +16,7 @@ static void note_outcome(int result, TraceOp op, int folder, const char *path, F
 
 #define WRITING(name, parameters, arguments, op, folder)                                                               \
   WRAP(int, name, parameters) {                                                                                        \
-    Found before = path_found(folder, path, NO_FOLLOW);                                                                \
+    Found before = note_before(folder, path, op == TRACE_CHANGE ? FOLLOW : NO_FOLLOW);                                 \
     int result = REAL(name) arguments;                                                                                 \
     note_outcome(result, op, folder, path, before);                                                                    \
     return result;                                                                                                     \
@@ -35,6 +35,9 @@ WRITING(truncate64, (const char *path, off_t size), (path, size), TRACE_CHANGE, 
 WRITING(chmod, (const char *path, mode_t mode), (path, mode), TRACE_CHANGE, AT_FDCWD)
 WRITING(fchmodat, (int folder, const char *path, mode_t mode, int flags), (folder, path, mode, flags), TRACE_CHANGE,
         folder)
+
+WRITING(utimensat, (int folder, const char *path, const void *times, int flags), (folder, path, times, flags),
+        TRACE_CHANGE, folder)
 
 // Temporary files: libc fills in the name, and makes the file by an inner call.
 #define MAKING(type, name, parameters, arguments, made)                                                                \
@@ -72,8 +75,10 @@ WRAP(int, symlink, (const char *target, const char *path)) { return wrap_symlink
 
 // Whoever reads the new name reads the old file, so it is read now. Linking changes its ctime.
 WRAP(int, linkat, (int from_folder, const char *from, int folder, const char *path, int flags)) {
+  Following following = flags & AT_SYMLINK_FOLLOW ? FOLLOW : NO_FOLLOW;
+  note_use(TRACE_READ, from_folder, from, following);
+  note_before(from_folder, from, following);
   int result = REAL(linkat)(from_folder, from, folder, path, flags);
-  note_use(TRACE_READ, from_folder, from, flags & AT_SYMLINK_FOLLOW ? FOLLOW : NO_FOLLOW);
   note_outcome(result, TRACE_REPLACE, folder, path, TRACE_MISSING);
   return result;
 }
@@ -81,12 +86,13 @@ WRAP(int, linkat, (int from_folder, const char *from, int folder, const char *pa
 WRAP(int, link, (const char *from, const char *path)) { return wrap_linkat(AT_FDCWD, from, AT_FDCWD, path, 0); }
 
 WRAP(int, renameat2, (int from_folder, const char *from, int folder, const char *path, unsigned flags)) {
-  Found moved = path_found(from_folder, from, NO_FOLLOW);
-  Found before = path_found(folder, path, NO_FOLLOW);
+
   note_use(TRACE_READ, from_folder, from, NO_FOLLOW);
   if (flags & RENAME_EXCHANGE) {
     note_use(TRACE_READ, folder, path, NO_FOLLOW);
   }
+  Found moved = note_before(from_folder, from, NO_FOLLOW);
+  Found before = note_before(folder, path, NO_FOLLOW);
   int result = REAL(renameat2)(from_folder, from, folder, path, flags);
   if (result == 0) {
     note_write(moved == TRACE_FOLDER ? TRACE_MOVE : TRACE_REMOVE, from_folder, from, NO_FOLLOW, moved);

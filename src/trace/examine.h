@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -60,4 +61,20 @@ static inline uint64_t listing_sum(SystemCall *call, const char *path) {
   }
   call(SYS_close, folder);
   return sum;
+}
+
+#define LARGEST_DIGESTED (16 << 20)
+
+// Of a file's mode and content, to tell whether a run that changed it has put it back. 0 if it is too large, or gone.
+static inline uint64_t trace_digest(SystemCall *call, const char *path) {
+  long file = call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  struct stat status;
+  if (file < 0) return 0;
+  bool fits = call(SYS_fstat, file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_DIGESTED;
+  uint64_t digest = fits ? status.st_mode : 0;
+  char bytes[4096];
+  for (long size; fits && (size = call(SYS_read, file, bytes, sizeof bytes)) > 0;)
+    digest = trace_hash(digest, bytes, (size_t)size);
+  call(SYS_close, file);
+  return digest;
 }

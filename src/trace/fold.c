@@ -32,7 +32,7 @@ static void fold_use(PathState *state, uint8_t use, const Event *event, int64_t 
     uint64_t listing = event->version - state->own_names;
     state->unstable |= state->uses & USE_LIST && state->listing != listing;
     state->listing = listing;
-  } else {
+  } else if (!state->digest) {
     state->unstable |= state->uses & USES_OF_FILE && (state->inode != event->inode || state->version != event->version);
     state->inode = event->inode;
     state->version = event->version;
@@ -76,6 +76,10 @@ PathState *trace_fold(const TraceLog *log, const int64_t *spans) {
     if (bits == SPAN_SKIPPED) continue;
     if (event->op == TRACE_FACT) {
       states[event->text].fact |= bits != SPAN_WRITES_ONLY || makes_something(interner_key(&log->texts, event->text));
+    } else if (event->op == TRACE_DIGEST) {
+      PathState *state = &states[event->text];
+      if (state->uses & USES_OF_FILE && state->version == event->version && !state->digest)
+        state->digest = event->inode;
     } else if (!use) {
       fold_write(log, states, event, bits);
     } else if (bits != SPAN_WRITES_ONLY && !trace_is_own(log, states, event->text)) {

@@ -10,6 +10,7 @@ enum { SPAN_SKIPPED = -1, SPAN_WRITES_ONLY = 0 };
 
 typedef struct {
   uint64_t inode, version; // of the file that was used
+  uint64_t digest;         // of that file, if the run went on to change it
   uint64_t link_version;
   uint64_t listing;   // the sum of the folder's names, without the run's own changes
   uint64_t own_names; // those changes

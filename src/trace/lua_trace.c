@@ -110,6 +110,7 @@ static void push_touch(lua_State *L, const char *path, const PathState *state) {
     set_integer(L, "inode", state->inode);
     set_integer(L, "ctime", state->version);
   }
+  if (state->digest) set_integer(L, "digest", state->digest);
   if (state->written) set_string(L, "before", found_names[state->before]);
   set_flag(L, "stat", state->uses & USE_STAT);
   set_flag(L, "read", state->uses & USE_READ);
@@ -178,6 +179,11 @@ static int listing(lua_State *L) {
   return 1;
 }
 
+static int digest(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)trace_digest(syscall, luaL_checkstring(L, 1)));
+  return 1;
+}
+
 static int examine(lua_State *L) {
   TraceRecord seen =
       trace_examine(syscall, AT_FDCWD, luaL_checkstring(L, 1), lua_toboolean(L, 2) ? 0 : AT_SYMLINK_NOFOLLOW);
@@ -206,9 +212,15 @@ static int memory_file(lua_State *L) {
 int luaopen_tcm_host_trace(lua_State *L) {
   static const luaL_Reg methods[] = {{"marks", marks},     {"fold", fold},      {"made", made},
                                      {"close", close_log}, {"__gc", close_log}, {0}};
-  static const luaL_Reg functions[] = {
-      {"create", create},   {"size", size},           {"read", read_log},           {"listing", listing},
-      {"examine", examine}, {"name_hash", name_hash}, {"memory_file", memory_file}, {0}};
+  static const luaL_Reg functions[] = {{"create", create},
+                                       {"size", size},
+                                       {"read", read_log},
+                                       {"listing", listing},
+                                       {"digest", digest},
+                                       {"examine", examine},
+                                       {"name_hash", name_hash},
+                                       {"memory_file", memory_file},
+                                       {0}};
   define_class(L, LOG_CLASS, methods);
   luaL_newlib(L, functions);
   return 1;

@@ -11,10 +11,12 @@
 #define TRACE_LOG_NAME "log"
 #define TRACE_LOG_BYTES (UINT64_C(1) << 30)
 #define TRACE_ALIGNMENT 8
+#define USED_INODES 8192
 
 typedef struct {
-  uint64_t used;       // bytes of records; past the capacity if some did not fit
-  uint64_t links_made; // nonzero once a path may lead through a link of the run's own
+  uint64_t used;                    // bytes of records; past the capacity if some did not fit
+  uint8_t used_inodes[USED_INODES]; // nonzero by inode, modulo the size, once a file's content or stat was used
+  uint64_t links_made;              // nonzero once a path may lead through a link of the run's own
 } TraceHeader;
 
 // Letters, so that the JavaScript side can name them and a log can be read with `strings`.
@@ -27,8 +29,9 @@ typedef enum {
   TRACE_LOAD = 'o',     // read by a module loader
   TRACE_SOURCE = 't',   // read by a transformer, for any process of the run
   TRACE_MANIFEST = 'm', // a package.json, read by Node to resolve modules
-  // Changes to it. `found` is what was there before.
-  TRACE_REPLACE = 'w', // nothing of what was there remains
+  TRACE_DIGEST = 'h',   // it is about to be changed: `inode` is the digest of the file at `version`
+                        // Changes to it. `found` is what was there before.
+  TRACE_REPLACE = 'w',  // nothing of what was there remains
   TRACE_CHANGE = 'c',
   TRACE_REMOVE = 'u',
   TRACE_MOVE = 'v', // a folder is removed with all that is in it, to another name

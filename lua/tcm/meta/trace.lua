@@ -24,6 +24,7 @@
 ---@field manifest? true read by Node, to resolve modules
 ---@field inode? integer of the file that was used
 ---@field ctime? integer
+---@field digest? integer of that file, if the run went on to change it
 ---@field young? true it had changed within the same tick of the clock
 ---@field stream? true it was a pipe or a device
 ---@field unstable? true two uses found different things
@@ -76,6 +77,11 @@ function trace.read(folder) end
 ---@return integer ctime
 ---@return integer inode
 function trace.examine(path, follow) end
+
+---Of a file's mode and content.
+---@param path string
+---@return integer
+function trace.digest(path) end
 
 ---A sum over a folder's names.
 ---@param path string

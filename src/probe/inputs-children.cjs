@@ -1,0 +1,63 @@
+// What libc does not see of the start of a child: the worker's environment, and what a service is asked.
+'use strict';
+const { onBuiltin, replace } = require('./disguise.cjs');
+const { Mode, before, binding, fact, hasMode } = require('./inputs-channel.cjs');
+const env = require('./inputs-env.cjs');
+
+// esbuild is a static program, so its reads can't be followed; whether it makes any shows in what it is asked. A request
+// is a map that starts with its command, and a string is a 3, four bytes of length, and its text.
+// eslint-disable-next-line no-control-regex -- the protocol is binary
+const READS_FILES = /command\x03[^]{4}(?!transform|format-msgs|analyze-metafile)/;
+const HEAD_BYTES = 64;
+
+const { apply, construct } = Reflect;
+
+/** @param {unknown} packet */
+function inspectRequest(packet) {
+  if (!ArrayBuffer.isView(packet) || hasMode(Mode.TRANSFORMER)) return;
+  const head = Buffer.from(packet.buffer, packet.byteOffset, Math.min(packet.byteLength, HEAD_BYTES));
+  if (READS_FILES.test(head.toString('latin1'))) fact('bundled', 'esbuild');
+}
+
+/**
+ * @param {Function} spawn Node's inner one, for a child that it waits for or not
+ * @returns {(this: any, options: any) => unknown}
+ */
+function watchSpawn(spawn) {
+  return function (options) {
+    if (options?.envPairs?.includes(`TCM_TRACE=${env.own.TCM_TRACE}`)) env.notePassing();
+    const result = apply(spawn, this, [options]);
+    if (options.args?.[1]?.startsWith('--service=')) {
+      if (this.stdin) replace(this.stdin, 'write', before(inspectRequest));
+      else inspectRequest(options.stdio?.[0]?.input);
+    }
+    return result;
+  };
+}
+
+/**
+ * A worker's options, with the probe's variables in the environment that they give it.
+ * @param {import('node:worker_threads').WorkerOptions | undefined} given
+ */
+function withProbe(given) {
+  if (typeof given?.env !== 'object' || !given.env) return given;
+  const copy = { ...env.own, ...env.handOver(given.env) };
+  const preload = `--require "${env.own.TCM_PROBE?.replace(/["\\]/g, '\\$&')}"`;
+  if (!copy.NODE_OPTIONS?.startsWith(preload)) copy.NODE_OPTIONS = `${preload} ${copy.NODE_OPTIONS ?? ''}`;
+  return { __proto__: given, env: copy };
+}
+
+function install() {
+  onBuiltin('child_process', (/** @type {typeof import('node:child_process')} */ { ChildProcess }) => {
+    replace(ChildProcess.prototype, 'spawn', watchSpawn);
+    replace(binding('spawn_sync'), 'spawn', watchSpawn);
+  });
+  onBuiltin('worker_threads', (/** @type {typeof import('node:worker_threads')} */ threads) => {
+    threads.Worker = new Proxy(threads.Worker, {
+      construct: (Worker, [file, given], made) => construct(Worker, [file, withProbe(given)], made),
+    });
+  });
+}
+
+module.exports = { install };
+//# sourceURL=tcm:probe/inputs-children
