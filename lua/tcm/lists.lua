@@ -75,11 +75,19 @@ end
 ---@generic K
 ---@param map table<K, any>
 ---@return K[]
-function lists.sorted_keys(map)
+function lists.keys(map)
   local keys = {}
   for key in pairs(map) do
     keys[#keys + 1] = key
   end
+  return keys
+end
+
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function lists.sorted_keys(map)
+  local keys = lists.keys(map)
   table.sort(keys)
   return keys
 end

@@ -19,4 +19,15 @@ function hash.sha256(bytes) end
 ---@return string
 function hash.hex(bytes) end
 
+---Encrypts and authenticates, with XSalsa20-Poly1305.
+---@param phrase string
+---@param text string
+---@return string
+function hash.seal(phrase, text) end
+
+---@param phrase string
+---@param sealed string
+---@return string? text nil under another phrase
+function hash.unseal(phrase, sealed) end
+
 return hash

@@ -41,6 +41,8 @@
 ---@field unkept? string why its pass was not kept
 ---@field flaky? boolean it passed only on a retry
 ---@field was_kept? boolean it failed, though a kept pass held
+---@field expected_ms? number for one that is to run, if it has run before
+---@field observation? Observation under --watch
 ---@field slot? integer
 ---@field started_ms? number on the clock of `async.now`
 

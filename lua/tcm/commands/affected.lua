@@ -1,0 +1,70 @@
+-- tcm affected
+local console = require("tcm.report.console")
+local dependencies = require("tcm.dependencies")
+local errors = require("tcm.errors")
+local files = require("tcm.files")
+local lists = require("tcm.lists")
+local path = require("tcm.path")
+local uv = require("luv")
+
+---@class Target
+---@field name string of a file or a folder
+---@field definition? string
+
+---@param codebase Codebase
+---@param operand string PATH or PATH#NAME, from the current folder or else from the root
+---@return Target
+local function target_of(codebase, operand)
+  -- A file's own name may have a # in it, so the longest path that exists wins.
+  for cut = #operand + 1, 2, -1 do
+    local ends_here = cut > #operand or operand:find("^#", cut)
+    for _, folder in ipairs(ends_here and { uv.cwd(), codebase.root } or {}) do
+      local file = path.resolve(folder, operand:sub(1, cut - 1))
+      if files.type(file) then
+        return { name = path.inside(codebase.root, file) or file, definition = operand:match("^#(.+)", cut) }
+      end
+    end
+  end
+  local gone = path.inside(codebase.root, path.resolve(assert(uv.cwd()), operand:match("^[^#]*")))
+  if not lists.set(codebase.store:paths())[gone or ""] then errors.mistake("there is no file %s", operand) end
+  return { name = gone, definition = operand:match("#(.+)") }
+end
+
+---@param dependency Dependency
+---@param target Target
+---@return boolean
+local function touches(dependency, target)
+  local kind = dependencies.kinds[dependency.kind]
+  local name = dependency.name:gsub("^<above>/", "../"):gsub("^<[^>]*>/", "")
+  local is_within = path.inside(target.name, name) or target.name == "." and not name:find("^%.?%.?/")
+  if not (kind.stamped_as and is_within) then return false end
+  if not target.definition then return true end
+  if not dependency.details then return kind.stamped_as == "content" end
+  for detail in pairs(kind.definition and dependency.details or {}) do
+    local definition = kind.definition(detail) or ""
+    if definition == target.definition or definition:find(target.definition .. "#", 1, true) == 1 then return true end
+  end
+  return false
+end
+
+---@param options table
+---@return integer status
+return function(options)
+  local codebase <close> = require("tcm.codebase").open()
+  local store = codebase.store
+  local targets = lists.map(options.paths, function(operand) return target_of(codebase, operand) end)
+  local function touches_any(dependency)
+    return lists.find(targets, function(target) return touches(dependency, target) end)
+  end
+
+  local names = store:tests()
+  if #names == 0 then errors.mistake("no test has a kept run yet; run `tcm test` first") end
+  for _, name in ipairs(names) do
+    local exists = files.type(codebase.root .. "/" .. name)
+      or files.type(codebase.root .. "/" .. name:gsub("#[^#]*$", ""))
+    local newest = exists and store:runs(name, 1)[1]
+    local run = newest and store:load(newest.id)
+    if run and lists.find(run.dependencies, touches_any) then console.stdout:line(name) end
+  end
+  return 0
+end

@@ -1,0 +1,56 @@
+-- Where a codebase's state lives: one folder for all its worktrees, which git does not show.
+local events = require("tcm.events")
+local files = require("tcm.files")
+local hash = require("tcm.host.hash")
+local path = require("tcm.path")
+local uv = require("luv")
+
+local state = {}
+
+---@param file string
+---@param prefix string
+---@return string? folder the one that the file points to
+local function pointed_to(file, prefix)
+  local target = (files.read(file) or ""):match("^" .. prefix .. "([^\r\n]+)")
+  return target and path.resolve(path.parent(file), target)
+end
+
+---@param root string
+---@return string?
+local function folder_in_git(root)
+  for top in path.upwards(root) do
+    local git = top .. "/.git"
+    local found = files.type(git)
+    if found then
+      if found == "file" then git = pointed_to(git, "gitdir: ") end
+      if not git or not files.type(git .. "/HEAD") then return nil end
+      local common = pointed_to(git .. "/commondir", "") or git
+      return common .. "/tcm" .. (top == root and "" or "/packages/" .. path.inside(top, root):gsub("/", "%%"))
+    end
+  end
+end
+
+---The codebase's state folder, made if need be.
+---@param root string
+---@return string
+function state.folder(root)
+  local given = os.getenv("TCM_STATE_DIR")
+  local folder = given and given ~= "" and path.resolve(assert(uv.cwd()), given) or folder_in_git(root)
+  folder = folder or root .. "/.tcm/state"
+  local is_new = not files.type(folder)
+  local usable, problem = files.private_folder(folder)
+  if usable then
+    if is_new then files.write(folder .. "/.gitignore", "*\n") end
+    return folder
+  end
+
+  local spare = ("%s/tcm-%d"):format(uv.os_tmpdir(), uv.getuid())
+  folder = ("%s/state/%s"):format(spare, hash.hex(hash.of(root)))
+  if not (files.private_folder(spare) and files.private_folder(folder)) then
+    require("tcm.errors").mistake("no folder for tcm's state: %s. Set TCM_STATE_DIR", problem)
+  end
+  events.warning("%s, so results are kept in %s", problem, folder)
+  return folder
+end
+
+return state

@@ -1,0 +1,100 @@
+-- The second step of a run: which tests are kept, and why each of the others runs.
+local lists = require("tcm.lists")
+local lookup = require("tcm.lookup")
+local tcm = require("tcm")
+
+local decide = {}
+
+---One test's part in a run.
+---@class Job: Claim
+---@field test Test
+---@field result Result
+---@field forced? boolean it runs whatever is kept
+---@field inquiry? Inquiry the one that found its `changes`
+---@field depth? string of the coverage under which it runs
+---@field retries? integer so far
+---@field counted? integer the sum of V8's counts when they slowed it too much
+
+---@param test Test
+---@return Job
+local function new_job(test)
+  local result = { test = test, name = test.name, kind = test.kind, status = "stale", reason = "", ms = 0 }
+  return { name = test.name, recipe = test.plan.recipe, test = test, result = result }
+end
+
+---@param codebase Codebase
+---@param jobs Job[]
+function decide.look_up(codebase, jobs)
+  local inquiry = lookup.find(codebase, jobs)
+  for _, job in ipairs(inquiry and jobs or {}) do
+    job.inquiry = inquiry
+  end
+end
+
+---@param codebase Codebase
+---@param job Job
+---@return string
+local function why_nothing_holds(codebase, job)
+  local history = job.test.history
+  if history and history.unkept then return "its last pass was not kept: " .. history.unkept end
+  if job.obstacle then return require("tcm.lookup.inquiry").describe(codebase, job.obstacle) end
+  if job.has_other_runs then return "Node, its options or the runner's settings changed" end
+  return "it has no kept run"
+end
+
+---Marks a job to be run.
+---@param codebase Codebase
+---@param job Job
+---@param reason? string by default, why no run holds
+function decide.stale(codebase, job, reason)
+  local test, result = job.test, job.result
+  test.history = test.history or codebase.store:history(job.name)
+  result.status, result.reason = "stale", reason or why_nothing_holds(codebase, job)
+  result.ms = test.history and test.history.ms or job.runs and job.runs[1] and job.runs[1].ms or 0
+  result.expected_ms = result.ms > 0 and result.ms or nil
+end
+
+---@param codebase Codebase
+---@param job Job
+---@param options table
+local function judge(codebase, job, options)
+  local test, held = job.test, job.held
+  test.history = not held and codebase.store:history(job.name) or nil
+  test.failed = test.history ~= nil and test.history.failed
+  test.idle = held ~= nil and held.idle
+  local reason = tcm.rules.must_run(test, options)
+    or test.narrowed and "only a part of it is run, so it is never kept"
+    or nil
+  job.forced = reason ~= nil
+  if reason or not held then return decide.stale(codebase, job, reason) end
+
+  local result = job.result
+  result.status, result.ms, result.reason = "kept", held.ms, "nothing that it ran or read has changed"
+end
+
+---The jobs of these tests. One that is kept across `changes` must still be confirmed.
+---@param codebase Codebase
+---@param tests Test[]
+---@param options table
+---@return Job[]
+function decide.jobs(codebase, tests, options)
+  local jobs = lists.map(tests, new_job)
+  decide.look_up(codebase, jobs)
+  if (os.getenv("TCM_CACHE_URL") or "") ~= "" and not options.fresh then
+    require("tcm.testing.borrow")(codebase, jobs)
+  end
+  for _, job in ipairs(jobs) do
+    judge(codebase, job, options)
+  end
+  return jobs
+end
+
+---@param job Job
+---@return boolean
+function decide.is_stale(job) return job.result.status == "stale" end
+
+---@param job Job
+---@return boolean
+function decide.is_unconfirmed(job) return job.result.status == "kept" and job.changes ~= nil end
+
+return decide

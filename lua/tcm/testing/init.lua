@@ -1,0 +1,73 @@
+-- A run of tests: choose, decide, then schedule, execute and record what is stale. It reports through events.
+local async = require("tcm.async")
+local choose = require("tcm.testing.choose")
+local decide = require("tcm.testing.decide")
+local events = require("tcm.events")
+local lists = require("tcm.lists")
+local lookup = require("tcm.lookup")
+local store = require("tcm.store")
+
+local testing = {}
+
+---@param codebase Codebase
+---@param jobs Job[]
+local function share_passes(codebase, jobs)
+  local cache = require("tcm.cache")
+  for _, job in ipairs(jobs) do
+    local result = job.result
+    if result.status == "passed" and not (result.unkept or result.flaky) then cache.publish(codebase, job.test) end
+  end
+  cache.flush()
+end
+
+---@param codebase Codebase
+---@param jobs Job[]
+---@param results Result[]
+---@param options table
+local function run_stale(codebase, jobs, results, options)
+  local run = { codebase = codebase, options = options, stopped = async.signal() }
+  local stale, unconfirmed = lists.filter(jobs, decide.is_stale), lists.filter(jobs, decide.is_unconfirmed)
+  events.emit { type = "planned", results = results }
+
+  -- Tests start while the rest is confirmed, which takes a start of Node.
+  local tasks = { #stale > 0 and async.spawn(require("tcm.testing.schedule"), run, stale) or nil }
+  if #unconfirmed > 0 then
+    tasks[#tasks + 1] = async.spawn(require("tcm.testing.confirm"), codebase, unconfirmed, function(more)
+      if #more == 0 then return end
+      events.emit { type = "planned", results = results, revised = true }
+      require("tcm.testing.schedule")(run, more)
+    end)
+  end
+  async.join(tasks)
+  if #tasks == 0 then return end
+
+  if (os.getenv("TCM_CACHE_URL") or "") ~= "" then share_passes(codebase, jobs) end
+  lookup.warm(codebase, lists.filter(jobs, function(job) return job.result.status == "passed" end))
+end
+
+---@param codebase Codebase
+---@param options table those of `tcm test`
+---@return Result[]
+function testing.run(codebase, options)
+  local began = async.now()
+  local tests, built = choose(codebase, options)
+  local jobs = decide.jobs(built, tests, options)
+  local results = lists.map(jobs, function(job) return job.result end)
+
+  if options.dry_run then
+    require("tcm.testing.confirm")(built, lists.filter(jobs, decide.is_unconfirmed))
+    events.emit { type = "planned", results = results }
+  else
+    run_stale(built, jobs, results, options)
+    local now = store.now()
+    for _, job in ipairs(jobs) do
+      if job.result.status == "kept" then lookup.used(built, job, now) end
+    end
+  end
+
+  local slots = package.loaded["tcm.slots"]
+  events.emit { type = "done", results = results, ms = async.now() - began, waited_ms = slots and slots.waited_ms() or 0 }
+  return results
+end
+
+return testing

@@ -1,0 +1,81 @@
+-- The last step for a test: keeps its pass with all that it depended on, or drops the passes that its failure refutes.
+local doubts = require("tcm.doubts")
+local lists = require("tcm.lists")
+local lookup = require("tcm.lookup")
+local tcm = require("tcm")
+
+---@param codebase Codebase
+---@param test Test
+---@param observation Observation
+---@param depth string
+---@return boolean
+local function is_idle(codebase, test, observation, depth)
+  if test.kind == "suite" then return require("tcm.suites").observed(codebase, test, observation) end
+  local function is_other_code(loaded)
+    local name = loaded.name
+    return name ~= test.file and name:find("^[^/<].*%.[cm]?[jt]sx?$") and not name:find("node_modules/", 1, true)
+  end
+  -- Without coverage, loaded code is among the inputs.
+  if depth == "none" then return not lists.find(observation.inputs, is_other_code) end
+  return not lists.find(observation.scripts, function(script) return script.name ~= test.file end)
+end
+
+---@param codebase Codebase
+---@param job Job
+---@param outcome Outcome
+---@param depth string
+---@return string? unkept why not
+local function keep_pass(codebase, job, outcome, depth)
+  local test, observation, store = job.test, outcome.observation, codebase.store
+  if test.narrowed then return "only a part of it was run" end
+  if not observation then return "its runner could not be followed" end
+  local idle = is_idle(codebase, test, observation, depth)
+  local doubt = observation.doubts[1]
+  if doubt then return doubts[doubt.reason]:format(doubt.subject) end
+
+  local all = lists.concat(observation.inputs, require("tcm.code").dependencies(codebase, observation.scripts, test))
+  -- One run for each version: the new one takes the place of the one that held.
+  if job.held and job.forced then store:drop(job.held) end
+  store:add(job.name, { recipe = job.recipe, ms = outcome.ms, idle = idle, dependencies = all })
+  store:trim(job.name, tcm.rules.KEPT_RUNS)
+end
+
+---@param codebase Codebase
+---@param job Job
+local function drop_passes(codebase, job)
+  -- Unless it ran in spite of a kept run, none held. A module that does not load explains a failure, too.
+  if job.held and job.changes and job.forced then job.inquiry:confirm { job } end
+  if not (job.held and job.forced) then return end
+  job.result.was_kept = job.result.status == "failed" and not job.held.idle or nil
+  codebase.store:drop(job.held)
+
+  local claim = { name = job.name, recipe = job.recipe, test = job.test }
+  local inquiry = lookup.examine(codebase, { claim })
+  for _, run in ipairs(inquiry and claim.runs or {}) do
+    if not assert(inquiry):obstacle(run) then codebase.store:drop(run) end
+  end
+  codebase.store:flush()
+end
+
+---@param codebase Codebase
+---@param job Job
+---@param outcome Outcome
+---@param depth string
+return function(codebase, job, outcome, depth)
+  local result, unkept = job.result, nil
+  if outcome.passed and not result.flaky then
+    unkept = keep_pass(codebase, job, outcome, depth)
+    result.unkept = unkept
+  else
+    unkept = result.flaky and "it passed only on a retry" or nil
+    drop_passes(codebase, job)
+  end
+  if job.test.narrowed and outcome.passed then return end
+  codebase.store:set_history(job.test, {
+    ms = outcome.ms,
+    failed = not outcome.passed,
+    unkept = unkept,
+    counted = job.counted or outcome.observation and outcome.observation.counted,
+    depth = depth == "none" and job.counted and "functions" or depth,
+  })
+end

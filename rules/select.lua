@@ -1,0 +1,14 @@
+local tcm = require("tcm")
+
+tcm.rule {
+  name = "select",
+  type = "function",
+  help = "select(test, options) says whether a test is part of this run.",
+  ---@param test Test
+  ---@param options table
+  ---@return boolean
+  default = function(test, options)
+    if test.kind == "suite" then return not options.definitions end
+    return not options.suites
+  end,
+}

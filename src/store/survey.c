@@ -1,0 +1,81 @@
+#include "store/survey.h"
+
+#include <stdatomic.h>
+#include <uv.h>
+
+enum { PATHS_PER_TURN = 128, PATHS_PER_THREAD = 600, MAX_THREADS = 8 };
+
+void survey_add(Survey *survey, uint32_t id, const char *kind, const char *name) {
+  if (id >= MAX_ID) return;
+  while (survey->subjects.count <= id) ARRAY_PUSH(&survey->subjects, {.state = SUBJECT_ABSENT});
+  Subject *subject = &survey->subjects.items[id];
+  *subject = (Subject){.text = (uint32_t)survey->texts.count, .facet = -1, .state = SUBJECT_KNOWN};
+  for (int8_t facet = 0; facet_names[facet] && subject->facet < 0; facet++)
+    if (strcmp(kind, facet_names[facet]) == 0) subject->facet = facet;
+  buffer_append(&survey->texts, name, strlen(name) + 1);
+  buffer_append(&survey->texts, kind, strlen(kind) + 1);
+}
+
+void survey_free(Survey *survey) {
+  free(survey->subjects.items);
+  free(survey->texts.items);
+  free(survey->wanted.items);
+  folders_free(&survey->folders);
+  *survey = (Survey){0};
+}
+
+bool survey_want(Survey *survey, uint32_t id) {
+  if (id >= survey->subjects.count) return false;
+  Subject *subject = &survey->subjects.items[id];
+  if (subject->state == SUBJECT_KNOWN) {
+    subject->state = SUBJECT_WANTED;
+    ARRAY_PUSH(&survey->wanted, id);
+  }
+  return subject->state != SUBJECT_ABSENT;
+}
+
+typedef struct {
+  Survey *survey;
+  atomic_size_t next; // in `wanted`
+} Sweep;
+
+static void glance_at_wanted(Sweep *sweep, Folders *folders) {
+  Survey *survey = sweep->survey;
+  for (size_t first; (first = atomic_fetch_add(&sweep->next, PATHS_PER_TURN)) < survey->wanted.count;)
+    for (size_t index = first; index < first + PATHS_PER_TURN && index < survey->wanted.count; index++) {
+      Subject *subject = &survey->subjects.items[survey->wanted.items[index]];
+      if (subject->facet >= 0 &&
+          world_glance(survey->world, folders, subject->facet, subject_name(survey, subject), &subject->stamp))
+        subject->state = SUBJECT_STAMPED;
+    }
+}
+
+static void help_glance(void *sweep) {
+  Folders folders = {0};
+  glance_at_wanted(sweep, &folders);
+  folders_free(&folders);
+}
+
+void survey_stamp_paths(Survey *survey) {
+  Sweep sweep = {survey, 0};
+  uv_thread_t threads[MAX_THREADS];
+  size_t started = 0, worth = survey->wanted.count / PATHS_PER_THREAD;
+  while (started + 1 < worth && started < MAX_THREADS && started + 1 < uv_available_parallelism() &&
+         uv_thread_create(&threads[started], help_glance, &sweep) == 0)
+    started++;
+  glance_at_wanted(&sweep, &survey->folders);
+  while (started) uv_thread_join(&threads[--started]);
+
+  size_t left = 0;
+  for (size_t index = 0; index < survey->wanted.count; index++) {
+    uint32_t id = survey->wanted.items[index];
+    Subject *subject = &survey->subjects.items[id];
+    if (subject->facet < 0) {
+      survey->wanted.items[left++] = id;
+    } else if (subject->state != SUBJECT_STAMPED) {
+      subject->stamp = world_stamp(survey->world, &survey->folders, subject->facet, subject_name(survey, subject));
+      subject->state = SUBJECT_STAMPED;
+    }
+  }
+  survey->wanted.count = left;
+}
