@@ -13,6 +13,7 @@ local codebase = {}
 ---@field state_dir string
 ---@field store Store
 ---@field world World
+---@field has_cache boolean one that machines share
 ---@field mounts table<string, string> the folders of builds, by their labels
 local Codebase = {}
 Codebase.__index = Codebase
@@ -36,10 +37,15 @@ function codebase.open(folder)
   local store = require("tcm.store").open(state_dir)
   local world = require("tcm.host.world").open(root)
   world:load_cache(store:stamp_cache(root) or "")
-  return setmetatable(
-    { root = root, manifest = manifest, state_dir = state_dir, store = store, world = world, mounts = {} },
-    Codebase
-  )
+  return setmetatable({
+    root = root,
+    manifest = manifest,
+    state_dir = state_dir,
+    store = store,
+    world = world,
+    mounts = {},
+    has_cache = (os.getenv("TCM_CACHE_URL") or "") ~= "",
+  }, Codebase)
 end
 
 ---The same codebase, in which `<label>/…` names lead into these folders.

@@ -19,7 +19,7 @@ local decide = {}
 ---@return Job
 local function new_job(test)
   local result = { test = test, name = test.name, kind = test.kind, status = "stale", reason = "", ms = 0 }
-  return { name = test.name, recipe = test.plan.recipe, test = test, result = result }
+  return { name = test.name, recipe = test.recipe, test = test, result = result }
 end
 
 ---@param codebase Codebase
@@ -80,7 +80,7 @@ end
 function decide.jobs(codebase, tests, options)
   local jobs = lists.map(tests, new_job)
   decide.look_up(codebase, jobs)
-  if (os.getenv("TCM_CACHE_URL") or "") ~= "" and not options.fresh then
+  if codebase.has_cache and not options.fresh then
     require("tcm.testing.borrow")(codebase, jobs)
   end
   for _, job in ipairs(jobs) do

@@ -11,17 +11,6 @@ local testing = {}
 
 ---@param codebase Codebase
 ---@param jobs Job[]
-local function share_passes(codebase, jobs)
-  local cache = require("tcm.cache")
-  for _, job in ipairs(jobs) do
-    local result = job.result
-    if result.status == "passed" and not (result.unkept or result.flaky) then cache.publish(codebase, job.test) end
-  end
-  cache.flush()
-end
-
----@param codebase Codebase
----@param jobs Job[]
 ---@param results Result[]
 ---@param options table
 local function run_stale(codebase, jobs, results, options)
@@ -41,7 +30,7 @@ local function run_stale(codebase, jobs, results, options)
   async.join(tasks)
   if #tasks == 0 then return end
 
-  if (os.getenv("TCM_CACHE_URL") or "") ~= "" then share_passes(codebase, jobs) end
+  if codebase.has_cache then require("tcm.cache").flush() end
   lookup.warm(codebase, lists.filter(jobs, function(job) return job.result.status == "passed" end))
 end
 

@@ -36,8 +36,10 @@ local function keep_pass(codebase, job, outcome, depth)
   local all = lists.concat(observation.inputs, require("tcm.code").dependencies(codebase, observation.scripts, test))
   -- One run for each version: the new one takes the place of the one that held.
   if job.held and job.forced then store:drop(job.held) end
-  store:add(job.name, { recipe = job.recipe, ms = outcome.ms, idle = idle, dependencies = all })
+  local run = { recipe = job.recipe, ms = outcome.ms, idle = idle, dependencies = all }
+  store:add(job.name, run)
   store:trim(job.name, tcm.rules.KEPT_RUNS)
+  if codebase.has_cache then require("tcm.cache").publish(codebase, test, run) end
 end
 
 ---@param codebase Codebase
@@ -48,6 +50,7 @@ local function drop_passes(codebase, job)
   if not (job.held and job.forced) then return end
   job.result.was_kept = job.result.status == "failed" and not job.held.idle or nil
   codebase.store:drop(job.held)
+  if codebase.has_cache then require("tcm.cache").withdraw(codebase, job.test) end
 
   local claim = { name = job.name, recipe = job.recipe, test = job.test }
   local inquiry = lookup.examine(codebase, { claim })
