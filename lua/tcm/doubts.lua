@@ -15,6 +15,8 @@ local doubts = {
   straggler = "%s was still running when EXIT_WAIT_MS had passed; end it in the test, or raise that rule",
   service = "it called %s, a server that it did not start; add that to TRUSTED_SERVICES if it can't change the result",
   lookup = "it looked up the name of a host; add the name to TRUSTED_SERVICES if that can't change the result",
+  foreign_build = "it ran against %s, which is not a build of this package",
+  stray_package = "its build loaded %s, which is not installed for this checkout; install the dependencies here",
   overflow = "the log of its reads passed 1 GiB or was removed; split the test, and leave tcm's temporary files",
 }
 

@@ -8,7 +8,7 @@ local lists = require("tcm.lists")
 local function describe(plan)
   local source = plan.guessed and "by their names" or ("from the script `%s`"):format(plan.script)
   local runner = plan.guessed and plan.is_ruled and "the rule command_for" or plan.runner.name
-  return ("run by %s (%s)"):format(runner, plan.globs and "from `tcm.tests`" or source)
+  return ("run by %s (%s)"):format(runner, plan.source or plan.globs and "from `tcm.tests`" or source)
 end
 
 ---@param plan Plan

@@ -1,0 +1,88 @@
+-- Makes the record of a suite one that can be asked of any build.
+--
+-- The codebase's own build lies in the package's folder, where the suite runs too. So a path that the command used
+-- may have come from where the command lies, and be elsewhere in another build, or from the suite, and stay put.
+-- Such a path counts under both names (tcm.names). Only a module that the command's entry point imports, by relative
+-- paths all the way, is known to belong to the build alone.
+local dependencies = require("tcm.dependencies")
+local lists = require("tcm.lists")
+local names = require("tcm.names")
+local path = require("tcm.path")
+
+local observation = {}
+
+local IMPORTS = { "%f[%w]require%s*%(", "%f[%w]import%s*%(?", "%f[%w]from" }
+local ENDINGS = { "", ".js", "/index.js" }
+
+---The paths of the scripts that the entry point leads to.
+---@param codebase Codebase
+---@param build Build
+---@param scripts Script[]
+---@return table<string, true>
+local function imported(codebase, build, scripts)
+  local by_path, reached = lists.group(scripts, function(script) return script.path end), {}
+  ---@param file string
+  local function visit(file)
+    if reached[file] or not by_path[file] then return end
+    reached[file] = true
+    local text = codebase.world:read(by_path[file][1].name) or ""
+    for _, import in ipairs(IMPORTS) do
+      for specifier in text:gmatch(import .. "%s*['\"](%.[^'\"\n]*)['\"]") do
+        local base = path.resolve(path.parent(file), specifier)
+        visit(base .. (lists.find(ENDINGS, function(ending) return by_path[base .. ending] end) or ""))
+      end
+    end
+  end
+  visit(build.program)
+  return reached
+end
+
+---@param build Build
+---@param name string
+---@return boolean
+local function is_of(build, name) return name:sub(1, #build.command + 3) == "<" .. build.command .. ">/" end
+
+---An unpacked build lies in the state folder, so it may find a package that was installed only in another worktree.
+---@param codebase Codebase
+---@param inputs Dependency[]
+---@return string? path
+local function stray_package(codebase, inputs)
+  for _, input in ipairs(inputs) do
+    local file = input.kind == "content" and codebase.world:path(input.name)
+    local home = file and file:match("^(.-)/node_modules/")
+    if home and path.inside(home, codebase.state_dir) and not path.inside(home, codebase.root) then return file end
+  end
+end
+
+---@param codebase Codebase
+---@param test Test
+---@param observed Observation
+---@return boolean idle it executed nothing of its command's build
+function observation.complete(codebase, test, observed)
+  local idle = true
+  for command, build in pairs(codebase.builds) do
+    local scripts = lists.filter(observed.scripts, function(script) return is_of(build, script.name) end)
+    local inputs = lists.filter(observed.inputs, function(input) return is_of(build, input.name) end)
+    local read = lists.find(
+      inputs,
+      function(input) return input.kind == "content" and codebase.world:path(input.name) == build.program end
+    )
+    if command == test.command then idle = not (scripts[1] or read) end
+    if command == test.command or scripts[1] or inputs[1] then
+      table.insert(observed.inputs, dependencies.of(codebase, "build", command))
+      if build.foreign then table.insert(observed.doubts, { reason = "foreign_build", subject = build.foreign }) end
+      local own = build.folder and not path.inside(codebase.state_dir, build.folder)
+      local stray = not own and stray_package(codebase, observed.inputs)
+      if stray then table.insert(observed.doubts, { reason = "stray_package", subject = stray }) end
+      local reached = own and imported(codebase, build, scripts)
+      for _, script in ipairs(own and scripts or {}) do
+        if not reached[script.path] then
+          table.insert(observed.scripts, lists.merge(script, { name = (names.of(codebase, script.path)) }))
+        end
+      end
+    end
+  end
+  return idle
+end
+
+return observation

@@ -1,0 +1,98 @@
+-- The variables by which a suite, or whatever `tcm run` starts, finds the commands and what they ship.
+local files = require("tcm.files")
+local hash = require("tcm.host.hash")
+local json = require("tcm.json")
+local lists = require("tcm.lists")
+local made = require("tcm.made")
+local path = require("tcm.path")
+local shipping = require("tcm.shipping")
+
+local variables = {}
+
+---`my-cli` gives `MY_CLI_BIN`.
+---@param command string
+---@return string
+function variables.name(command) return command:upper():gsub("[^%u%d]", "_") .. "_BIN" end
+
+---The variables that an outer tcm set.
+---@return table<string, true>
+local function set_by_outer_tcm()
+  local listed = {}
+  for word in (os.getenv("TCM_COMMANDS") or ""):gmatch("[^%s,:]+") do
+    listed[word:find("^[%u%d_]+_BIN$") and word or variables.name(word)] = true
+  end
+  return listed
+end
+
+---The value that the caller gave a command's variable, unless that came from a tcm.
+---@param codebase Codebase
+---@param command string
+---@return string?
+function variables.of_caller(codebase, command)
+  local name = variables.name(command)
+  local value = os.getenv(name)
+  if not value or value == "" or set_by_outer_tcm()[name] then return nil end
+  local is_runner = path.base(value) == command .. ".cjs"
+    and path.parent(path.parent(value)) == codebase.state_dir .. "/made"
+  return not is_runner and value or nil
+end
+
+---@param shipped Shipped
+---@return table<string, string|false>
+local function of_shipped(shipped)
+  local env = {}
+  for _, part in ipairs(shipping.PARTS) do
+    env[part.variable] = shipped[part.key] or false
+  end
+  return env
+end
+
+---How a runner starts a build's program: as a script in its own process, or as another program.
+---@param build Build
+---@return string shebang
+---@return string start the field of the runner's `run` that says so
+local function way_to_start(build)
+  local interpreter, argument = build.first_line:match("^#!%s*(%S+)%s*(.-)%s*$")
+  local script = "script: " .. json.encode(build.program)
+  if interpreter and (build.first_line .. " "):find("[/%s]node%s") then return build.first_line, script end
+  if not interpreter and not build.first_line:find("^\127ELF") then return "#!/usr/bin/env node", script end
+  local argv = lists.concat({ interpreter }, { argument ~= "" and argument or nil }, { build.program })
+  return "#!/usr/bin/env node", "argv: " .. json.encode(argv)
+end
+
+---The runner of a build: a script that is both a program and an argument for `node`.
+---@param codebase Codebase
+---@param build Build
+---@return string
+local function runner(codebase, build)
+  local env =
+    lists.merge(of_shipped(build.shipped), { TCM_COMMAND = build.command, TCM_COMMAND_FOLDER = build.folder or false })
+  local fields = lists.map(lists.sorted_keys(env), function(name) return name .. ": " .. json.encode(env[name]) end)
+  local shebang, start = way_to_start(build)
+  local body = require("tcm.host.assets").get("suites/runner.cjs")
+  local text = ("%s\n%s\nrun({ env: { %s }, %s });\n"):format(shebang, body, table.concat(fields, ", "), start)
+  local name = "/" .. build.command .. ".cjs"
+  return made.folder(
+    codebase.state_dir,
+    hash.of("runner", text),
+    function(draft) made.check(files.write(draft .. name, text, tonumber("700", 8))) end
+  ) .. name
+end
+
+---@param codebase Codebase
+---@param builds Build[]
+---@param shipped Shipped
+---@return table<string, string|false>
+function variables.of(codebase, builds, shipped)
+  local env, listed = of_shipped(shipped), set_by_outer_tcm()
+  for _, build in ipairs(builds) do
+    local name = variables.name(build.command)
+    env[name], listed[name] = runner(codebase, build), true
+  end
+  env.TCM_COMMANDS = next(listed) ~= nil and table.concat(lists.sorted_keys(listed), ",")
+  env.TCM_CODEBASE = codebase.root
+  env.TCM_COMMAND, env.TCM_COMMAND_FOLDER = false, false
+  return env
+end
+
+return variables
