@@ -67,16 +67,16 @@ void log_append(TraceRecord record, const char *text) {
   __atomic_store_n(&slot->op, op, __ATOMIC_RELEASE);
 }
 
-void log_once(TraceRecord record, const char *text) {
+bool log_once(TraceRecord record, const char *text) {
   record.shared = node_shares();
   uint64_t state[] = {
       __atomic_load_n(&era, __ATOMIC_RELAXED), record.op, record.found, record.shared, record.inode, record.version};
   uint64_t hash = trace_hash(trace_hash(0, (const char *)state, sizeof state), text, strlen(text));
   uint64_t *slot = &recent[hash % RECENT_SLOTS];
-  if (__atomic_load_n(slot, __ATOMIC_RELAXED) != hash) {
-    log_append(record, text);
-    __atomic_store_n(slot, hash, __ATOMIC_RELAXED);
-  }
+  if (__atomic_load_n(slot, __ATOMIC_RELAXED) == hash) return false;
+  log_append(record, text);
+  __atomic_store_n(slot, hash, __ATOMIC_RELAXED);
+  return true;
 }
 
 void log_forget(void) { __atomic_fetch_add(&era, 1, __ATOMIC_RELAXED); }

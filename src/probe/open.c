@@ -35,7 +35,7 @@ void open_end(const Opening *opening, bool opened) {
   if (!opened) {
     note_use(TRACE_STAT, opening->folder, opening->path, FOLLOW);
   } else if (opening->before != TRACE_OTHER) {
-    note_write(opening->flags & O_TRUNC ? TRACE_REPLACE : TRACE_CHANGE, opening->folder, opening->path, FOLLOW,
+    note_write(opening->flags & O_TRUNC ? TRACE_REPLACE : TRACE_EDIT, opening->folder, opening->path, FOLLOW,
                opening->before);
   }
 }

@@ -84,6 +84,10 @@ Found path_found(int folder, const char *path, Following following) {
 
 static uint8_t *used_flag(TraceRecord seen) { return &log_header()->used_inodes[seen.inode % USED_INODES]; }
 
+static void log_digest(const char *path, TraceRecord seen) {
+  log_once((TraceRecord){.op = TRACE_DIGEST, .inode = trace_digest(SYSCALL, path), .version = seen.version}, path);
+}
+
 // To be called before a write. If the run has used the file, its content is noted while it is still known.
 Found note_before(int folder, const char *path, Following following) {
   KEEP_ERRNO;
@@ -92,8 +96,7 @@ Found note_before(int folder, const char *path, Following following) {
   TraceRecord seen = examine(folder, path, following);
   if (seen.found == TRACE_FILE && __atomic_load_n(used_flag(seen), __ATOMIC_RELAXED) &&
       path_absolute(folder, path, absolute))
-    log_once((TraceRecord){.op = TRACE_DIGEST, .inode = trace_digest(SYSCALL, absolute), .version = seen.version},
-             absolute);
+    log_digest(absolute, seen);
   return seen.found;
 }
 
@@ -138,7 +141,8 @@ static void log_use(TraceOp op, const char *path, Following following) {
   } else if (op != TRACE_LIST && (record.found == TRACE_FILE || (is_special(record) && op != TRACE_STAT))) {
     record.op = op;
     __atomic_store_n(used_flag(record), 1, __ATOMIC_RELAXED);
-    log_once(record, path);
+    if (log_once(record, path) && record.young && record.found == TRACE_FILE && op != TRACE_STAT)
+      log_digest(path, record);
   } else {
     log_look(path, following);
   }
@@ -169,6 +173,14 @@ static void log_folder_of(const char *path) {
   if (length > 0) log_look(folder, FOLLOW);
 }
 
+static void log_write(TraceRecord record, const char *path) {
+  if ((record.op == TRACE_EDIT || record.op == TRACE_CHANGE) && record.found != TRACE_MISSING) {
+    log_once(record, path);
+  } else {
+    log_append(record, path); // each may add a name to its folder, or take one
+  }
+}
+
 // To be called once the write has succeeded. It counts in a muted thread too: whoever reads the
 // file later reads what the run made.
 void note_write(TraceOp op, int folder, const char *path, Following following, Found before) {
@@ -179,10 +191,9 @@ void note_write(TraceOp op, int folder, const char *path, Following following, F
   if (!probe_active() || !path_absolute(folder, path, absolute)) {
     return;
   }
-  void (*append)(TraceRecord, const char *) = op == TRACE_CHANGE && before != TRACE_MISSING ? log_once : log_append;
-  append(record, absolute);
+  log_write(record, absolute);
   if (op != TRACE_REMOVE && op != TRACE_MOVE && !node_mutes()) log_folder_of(absolute);
   if (may_mislead(path) && path_resolved(folder, path, following, resolved) && strcmp(absolute, resolved) != 0) {
-    append(record, resolved);
+    log_write(record, resolved);
   }
 }

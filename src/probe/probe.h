@@ -52,7 +52,7 @@ static inline bool starts_with(const char *text, const char *start) { return str
 bool probe_active(void); // whether this process belongs to a traced run
 TraceHeader *log_header(void);
 void log_append(TraceRecord record, const char *text);
-void log_once(TraceRecord record, const char *text); // once a section
+bool log_once(TraceRecord record, const char *text); // once a section; whether this was the time
 void log_forget(void);                               // `log_once` starts anew
 void log_fact(const char *topic, const char *subject, size_t length);
 

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+static Following following_of(TraceOp op) { return op == TRACE_CHANGE || op == TRACE_EDIT ? FOLLOW : NO_FOLLOW; }
+
 // A write that fails has learnt something of what is there.
 static void note_outcome(int result, TraceOp op, int folder, const char *path, Found before) {
-  Following following = op == TRACE_CHANGE ? FOLLOW : NO_FOLLOW;
+  Following following = following_of(op);
   if (result != 0) {
     note_use(errno == ENOTEMPTY ? TRACE_LIST : TRACE_LOOK, folder, path, following);
   } else if (path) {
@@ -16,7 +18,7 @@ static void note_outcome(int result, TraceOp op, int folder, const char *path, F
 
 #define WRITING(name, parameters, arguments, op, folder)                                                               \
   WRAP(int, name, parameters) {                                                                                        \
-    Found before = note_before(folder, path, op == TRACE_CHANGE ? FOLLOW : NO_FOLLOW);                                 \
+    Found before = note_before(folder, path, following_of(op));                                                        \
     int result = REAL(name) arguments;                                                                                 \
     note_outcome(result, op, folder, path, before);                                                                    \
     return result;                                                                                                     \
@@ -30,8 +32,8 @@ WRITING(unlink, (const char *path), (path), TRACE_REMOVE, AT_FDCWD)
 WRITING(unlinkat, (int folder, const char *path, int flags), (folder, path, flags), TRACE_REMOVE, folder)
 WRITING(rmdir, (const char *path), (path), TRACE_REMOVE, AT_FDCWD)
 WRITING(remove, (const char *path), (path), TRACE_REMOVE, AT_FDCWD)
-WRITING(truncate, (const char *path, off_t size), (path, size), TRACE_CHANGE, AT_FDCWD)
-WRITING(truncate64, (const char *path, off_t size), (path, size), TRACE_CHANGE, AT_FDCWD)
+WRITING(truncate, (const char *path, off_t size), (path, size), TRACE_EDIT, AT_FDCWD)
+WRITING(truncate64, (const char *path, off_t size), (path, size), TRACE_EDIT, AT_FDCWD)
 WRITING(chmod, (const char *path, mode_t mode), (path, mode), TRACE_CHANGE, AT_FDCWD)
 WRITING(fchmodat, (int folder, const char *path, mode_t mode, int flags), (folder, path, mode, flags), TRACE_CHANGE,
         folder)

@@ -32,7 +32,8 @@ static void fold_use(PathState *state, uint8_t use, const Event *event, int64_t 
     uint64_t listing = event->version - state->own_names;
     state->unstable |= state->uses & USE_LIST && state->listing != listing;
     state->listing = listing;
-  } else if (!state->digest) {
+  } else if (!state->digest || !state->written) {
+    state->unstable |= state->edited && !(state->uses & USES_OF_FILE); // what was there before is not known
     state->unstable |= state->uses & USES_OF_FILE && (state->inode != event->inode || state->version != event->version);
     state->inode = event->inode;
     state->version = event->version;
@@ -52,7 +53,8 @@ static void fold_write(const TraceLog *log, PathState *states, const Event *even
   bool makes = !removes && event->found == TRACE_MISSING;
   if (!state->written) state->before = in_own ? TRACE_MISSING : event->found;
   state->moved |= event->op == TRACE_MOVE && !in_own && !state->own;
-  state->own |= makes || event->op != TRACE_CHANGE;
+  state->own |= makes || removes || event->op == TRACE_REPLACE;
+  state->edited |= event->op == TRACE_EDIT;
   state->written = true;
   state->output |= bits != SPAN_WRITES_ONLY;
   state->bits |= bits;

@@ -10,7 +10,7 @@ enum { SPAN_SKIPPED = -1, SPAN_WRITES_ONLY = 0 };
 
 typedef struct {
   uint64_t inode, version; // of the file that was used
-  uint64_t digest;         // of that file, if the run went on to change it
+  uint64_t digest;         // of that file, if it was young or the run went on to change it
   uint64_t link_version;
   uint64_t listing;   // the sum of the folder's names, without the run's own changes
   uint64_t own_names; // those changes
@@ -21,6 +21,7 @@ typedef struct {
   bool young, stream;
   bool unstable; // two uses found different things
   bool written;  // by any span that takes part
+  bool edited;   // in part
   bool output;   // by one that counts
   bool own;      // nothing of what was there remains
   bool moved;    // a folder that the run found was renamed

@@ -29,10 +29,11 @@ typedef enum {
   TRACE_LOAD = 'o',     // read by a module loader
   TRACE_SOURCE = 't',   // read by a transformer, for any process of the run
   TRACE_MANIFEST = 'm', // a package.json, read by Node to resolve modules
-  TRACE_DIGEST = 'h',   // it is about to be changed: `inode` is the digest of the file at `version`
+  TRACE_DIGEST = 'h',   // it is young, or about to be changed: `inode` is the digest of the file at `version`
                         // Changes to it. `found` is what was there before.
   TRACE_REPLACE = 'w',  // nothing of what was there remains
-  TRACE_CHANGE = 'c',
+  TRACE_EDIT = 'e',     // opened to change its content in part
+  TRACE_CHANGE = 'c',   // its mode or times
   TRACE_REMOVE = 'u',
   TRACE_MOVE = 'v', // a folder is removed with all that is in it, to another name
   // Processes, in capitals. `other` is the parent.

@@ -24,7 +24,7 @@
 ---@field manifest? true read by Node, to resolve modules
 ---@field inode? integer of the file that was used
 ---@field ctime? integer
----@field digest? integer of that file, if the run went on to change it
+---@field digest? integer of that file, if it was young or the run went on to change it
 ---@field young? true it had changed within the same tick of the clock
 ---@field stream? true it was a pipe or a device
 ---@field unstable? true two uses found different things

@@ -25,8 +25,8 @@ function paths.stamp_as_used(observer, kind, name, touch)
   local stamp = observer.codebase.world:stamp(kind, name)
   local found, ctime, inode = host.examine(touch.path, true)
   local same = found ~= "file" or ctime < observer.trace.started
-  if touch.ctime then same = ctime == touch.ctime and inode == touch.inode and not touch.young end
-  if touch.digest then same = touch.digest == host.digest(touch.path) and not touch.young end -- It may be put back.
+  if touch.ctime then same = ctime == touch.ctime and inode == touch.inode and (kind == "stat" or not touch.young) end
+  if touch.digest then same = touch.digest == host.digest(touch.path) end
   if not same or touch.unstable then observer:doubt("changed", name) end
   return stamp, found
 end
