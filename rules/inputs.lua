@@ -7,7 +7,7 @@ tcm.rule {
   help = "Files and folders that never count. `/x` is absolute, `~/x` in the home folder, `$TMPDIR/x` in the temporary "
     .. "one, `./x` in the codebase, and `x` anywhere; `*` matches within a name.",
   default = tcm.set([[
-    /proc /sys /dev /etc/ld.so.cache
+    /proc /sys /dev /etc/ld.so.cache /etc/resolv.conf
     node_modules/.cache node_modules/.vite node_modules/.vite-temp node_modules/.vitest __pycache__
     ~/.npm/_logs ~/.npm/_cacache ~/.npm/_update-notifier-last-checked
     $TMPDIR/node-compile-cache $TMPDIR/v8-compile-cache* $TMPDIR/tsx-* $TMPDIR/jest $TMPDIR/jest_*
