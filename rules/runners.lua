@@ -30,3 +30,28 @@ tcm.rule {
   help = "The command for one file of a runner that tcm doesn't know, from the file and the script's words. Nil: Node.",
   default = function() return nil end,
 }
+
+tcm.rule {
+  name = "LOADERS",
+  type = "set",
+  help = "Packages that only compile, when preloaded. Code that passes through them counts by what comes out.",
+  default = tcm.set("tsx ts-node esbuild-register jiti sucrase amaro @babel/register @swc/register @swc-node/register"),
+}
+
+tcm.rule {
+  name = "SHARED_SET_UP",
+  type = "list",
+  help = "Lua patterns of the top-level statements by which a file of Mocha or tape sets something up for the others.",
+  default = {
+    "^global[%w]*[.[][^=(]*=[^=]",
+    "^Object%.%a+%(%s*global",
+    "^process%.env[.[][^=(]*=[^=]",
+    "^[%w_]+%.prototype%.[%w_]+%s*=[^=]",
+    "^chai%.[%w.]+%s*[(=]",
+    "^use%(",
+    "%.should%(%)",
+    "^require%(",
+    "^import%s*['\"]",
+    "['\"]should['\"]",
+  },
+}

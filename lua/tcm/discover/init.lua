@@ -1,6 +1,7 @@
 -- Finds a codebase's tests: first the plans, then, once what has to run first has run, their files.
 local errors = require("tcm.errors")
 local hash = require("tcm.host.hash")
+local launch = require("tcm.runners.launch")
 local lists = require("tcm.lists")
 local packages = require("tcm.packages")
 local path = require("tcm.path")
@@ -16,6 +17,9 @@ local discover = {}
 ---@field recipe string its plan's, with its own settings
 ---@field settings? string[] what says how it is run, beyond its plan
 ---@field narrowed? boolean it would run only part of its file, so no pass stands for it
+---@field history? History
+---@field failed? boolean last time
+---@field idle? boolean
 ---@field command? string
 ---@field env? table<string, string|false>
 ---@field [string] any
@@ -52,7 +56,9 @@ local function recipe_of_plan(codebase, plan)
     function(name) return name .. "=" .. plan.variables[name] end
   )
   local head = { plan.runner.name, plan.folder, plan.script }
-  return recipe_of(codebase, head, variables, plan.wrapper, plan.node_args, plan.args, plan.settings or {})
+  local computed = lists.filter(plan.args, function(word) return (plan.unexpanded[word] or {}).computed end)
+  local args = lists.concat(plan.args, launch.expand(codebase, plan, computed))
+  return recipe_of(codebase, head, variables, plan.wrapper, plan.node_args, args, plan.settings or {})
 end
 
 ---A plan's files, by their names in the codebase.
@@ -64,7 +70,7 @@ local function files_of(codebase, plan)
   if plan.globs then
     local patterns = lists.map(plan.globs, function(pattern) return pattern:find("^!") and pattern .. "/**" or nil end)
     folder = plan.package.folder
-    found = require("tcm.runners.launch").matches(folder, lists.concat(plan.globs, patterns))
+    found = launch.matches(folder, lists.concat(plan.globs, patterns))
   end
   local inside = path.inside(codebase.root, folder)
   local prefix = inside == "." and "" or inside and inside .. "/"

@@ -189,8 +189,12 @@ local function read(codebase, package, name, options)
   end
   if first[1] then
     local env = packages.environment(package, "pre" .. name)
-    reading.before[1] =
-      { name = "pre" .. name, script = table.concat(first, " && "), folder = package.folder, env = env }
+    reading.before[1] = {
+      name = "what runs before the tests of " .. package.name,
+      script = table.concat(first, " && "),
+      folder = package.folder,
+      env = env,
+    }
   end
 
   local settings = package.manifest.tcm or {}

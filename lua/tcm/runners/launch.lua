@@ -10,16 +10,18 @@ local launch = {}
 ---Starts a program where and how the test script would.
 ---@param plan Plan
 ---@param argv string[]
+---@param env? table<string, string|false> over the plan's
 ---@return Launch
-function launch.program(plan, argv)
-  return { argv = lists.concat(plan.wrapper, argv), cwd = plan.folder, env = lists.merge(plan.env) }
+function launch.program(plan, argv, env)
+  return { argv = lists.concat(plan.wrapper, argv), cwd = plan.folder, env = lists.merge(plan.env, env) }
 end
 
 ---Starts Node with the options that the test script gives it.
 ---@param plan Plan
 ---@param args string[]
+---@param env? table<string, string|false> over the plan's
 ---@return Launch
-function launch.node(plan, args) return launch.program(plan, lists.concat({ "node" }, plan.node_args, args)) end
+function launch.node(plan, args, env) return launch.program(plan, lists.concat({ "node" }, plan.node_args, args), env) end
 
 ---What a command has beyond its plan, for a recipe.
 ---@param plan Plan
@@ -43,10 +45,9 @@ function launch.installed(plan, name)
 end
 
 ---The path of a file of src/runners/.
----@param codebase Codebase
 ---@param name string
 ---@return string
-function launch.glue(codebase, name) return require("tcm.assets").folder(codebase) .. "/runners/" .. name end
+function launch.glue(name) return require("tcm.assets").folder() .. "/runners/" .. name end
 
 ---A test's file, absolute.
 ---@param codebase Codebase

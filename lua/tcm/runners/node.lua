@@ -67,9 +67,12 @@ end
 
 function node.command(codebase, plan, test)
   local file = launch.file(codebase, test)
-  local main = test.export and { launch.glue(codebase, "exported.cjs"), file, test.export } or { file }
+  local main = test.export and { launch.glue("exported.cjs"), file, test.export } or { file }
+  local marking, env = require("tcm.runners.loaders").marking(test)
   return ruled_command(codebase, plan, test)
-    or launch.node(plan, lists.concat(main, launch.expand(codebase, plan, plan.args)))
+    or launch.node(plan, lists.concat(marking, main, launch.expand(codebase, plan, plan.args)), env)
 end
+
+function node.transform(...) return require("tcm.runners.loaders").transform(...) end
 
 return node

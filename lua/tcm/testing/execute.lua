@@ -29,6 +29,7 @@ local trace = require("tcm.trace")
 ---@param test Test
 ---@param batch Batch
 ---@param exited fun(passed: boolean)
+---@return Outcome
 local function run_alone(codebase, test, batch, exited)
   local runner = test.plan.runner
   local launch = runner.command(codebase, test.plan, test)
@@ -42,13 +43,13 @@ local function run_alone(codebase, test, batch, exited)
     or exit.ok and runner.failed and runner.failed(exit, test)
   local passed, output = exit.ok and not problem, exit.output or ""
   exited(passed)
-  batch.finished(test, {
+  return {
     passed = passed,
     ms = exit.ms,
     output = problem and ("%s\ntcm: %s\n"):format(output, problem) or output,
     timed_out = exit.timed_out,
     observation = traced:observe(),
-  })
+  }
 end
 
 ---Whether a test may have run out of time only because V8's counters slowed its hot loop.
@@ -126,7 +127,11 @@ local function attempt(run, jobs, held, release)
   if plan.runner.batch and not tests[1].export then
     plan.runner.batch(codebase, plan, tests, batch)
   else
-    run_alone(codebase, tests[1], batch, function(passed) return passed and release and release() end)
+    local function start()
+      return run_alone(codebase, tests[1], batch, function(passed) return passed and release and release() end)
+    end
+    local function is_stopped() return run.stopped.values or process.interrupted() end
+    batch.finished(tests[1], plan.serial and require("tcm.testing.turns").run(tests[1], start, is_stopped) or start())
   end
   return again
 end

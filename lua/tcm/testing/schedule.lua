@@ -88,6 +88,8 @@ return function(run, jobs)
     local held = take_slots(run, what, #unit)
     if #held == 0 then break end
     tasks[#tasks + 1] = async.spawn(execute, run, unit, held)
+    -- Its next test could only wait, and would hold a slot meanwhile.
+    if unit[1].test.plan.serial == true then tasks[#tasks].ended:wait() end
   end
   async.join(tasks)
 end

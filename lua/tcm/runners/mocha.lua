@@ -1,0 +1,51 @@
+-- Mocha. It reads its own options and finds its own files, for its configuration may be JavaScript; the answer is kept.
+local company = require("tcm.runners.company")
+local json = require("tcm.json")
+local launch = require("tcm.runners.launch")
+local lists = require("tcm.lists")
+local loaders = require("tcm.runners.loaders")
+
+local mocha = { name = "mocha", transform = loaders.transform }
+
+function mocha.recognize() return { serial = "on_failure" } end
+
+---@param codebase Codebase
+---@param plan Plan
+---@param script string
+---@return string[]
+local function glue_with_arguments(codebase, plan, script)
+  local head = { launch.glue("mocha/" .. script), launch.installed(plan, "mocha") }
+  return lists.concat(head, launch.expand(codebase, plan, plan.args))
+end
+
+---@param codebase Codebase
+---@param plan Plan
+---@return { files: string[], preloads: string[], parallel: boolean }
+local function survey(codebase, plan)
+  if not plan.survey then
+    local command = launch.program(plan, lists.concat({ "node" }, glue_with_arguments(codebase, plan, "survey.cjs")))
+    plan.survey =
+      json.decode(launch.ask(codebase, "reading Mocha's options for " .. plan.package.name, command):match("[^\n]*$"))
+  end
+  return plan.survey
+end
+
+function mocha.find(codebase, plan) return survey(codebase, plan).files end
+
+function mocha.tests(codebase, plan, tests)
+  local found = survey(codebase, plan)
+  plan.preloads, plan.serial = found.preloads, not found.parallel and plan.serial or nil
+  return company.arrange(codebase, tests, true)
+end
+
+function mocha.command(codebase, plan, test)
+  local marking, env = loaders.marking(test)
+  env.TCM_MOCHA = json.encode {
+    files = table.concat(company.paths(codebase, test.loads or { test.file }), "\0"),
+    muted = table.concat(company.paths(codebase, test.muted or {}), "\0"),
+    preload = marking[2],
+  }
+  return launch.node(plan, glue_with_arguments(codebase, plan, "run.cjs"), env)
+end
+
+return mocha

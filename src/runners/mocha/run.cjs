@@ -1,0 +1,28 @@
+// node run.cjs MOCHA ARG...: Mocha's own command with all its options, but on the files of $TCM_MOCHA.
+'use strict';
+const Module = require('node:module');
+const { load, part } = require('./options.cjs');
+
+const [mocha, ...args] = process.argv.slice(2);
+const { files, muted, preload } = JSON.parse(process.env.TCM_MOCHA ?? '');
+const preloads = [preload, muted && require.resolve('./mute.cjs')].filter(Boolean);
+
+const options = load(mocha, args);
+const program = `${mocha}/${require(`${mocha}/package.json`).bin.mocha}`;
+process.argv = [process.argv[0], program];
+
+if (options.words) {
+  const required = preloads.flatMap((file) => ['--require', file]);
+  process.argv.push('--opts', '/dev/null', ...required, ...options.words, '--reporter', 'spec', ...files.split('\0'));
+} else {
+  part(mocha, 'options').loadOptions = () => ({
+    ...options,
+    _: files.split('\0'),
+    require: [...preloads, ...(options.require ?? [])],
+    // These are about a whole run. Another reporter may also write a file, which each test would replace.
+    ...Object.fromEntries(['parallel', 'watch', 'fail-zero'].flatMap((name) => (options[name] ? [[name, false]] : []))),
+    reporter: 'spec',
+    'reporter-option': [],
+  });
+}
+Module.runMain();
