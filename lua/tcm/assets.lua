@@ -52,7 +52,7 @@ function assets.folder()
   return unpacked
 end
 
----The probe's library. It stays in memory: a folder may forbid running code, and LD_PRELOAD can't name one with a space.
+---The probe's library. It stays in memory: a folder may forbid running code, and LD_PRELOAD can't name a space.
 ---@return string
 function assets.library()
   library = library or assert(require("tcm.host.trace").memory_file("tcm-probe", embedded.get(LIBRARY)))

@@ -83,7 +83,8 @@ function callersOf(callee, count) {
   const prepare = getOwnPropertyDescriptor(StackError, 'prepareStackTrace');
   if (!defineProperty(StackError, 'prepareStackTrace', FRAMES)) return [];
   set(StackError, 'stackTraceLimit', count);
-  const holder = { stack: [] };
+  /** @type {{ stack?: NodeJS.CallSite[] | string }} */
+  const holder = {};
   captureStackTrace(holder, callee);
   const frames = holder.stack;
   set(StackError, 'stackTraceLimit', limit);

@@ -11,7 +11,7 @@
 #define NOTING(type, name, parameters, arguments, note)                                                                \
   WRAP(type, name, parameters) {                                                                                       \
     note;                                                                                                              \
-    return REAL(name) arguments;                                                                                       \
+    return REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                              \
   }
 
 static Following following_of(int flags) { return flags & AT_SYMLINK_NOFOLLOW ? NO_FOLLOW : FOLLOW; }
@@ -130,7 +130,7 @@ WRAP(long, syscall, (long number, ...)) {
   }
   va_end(rest);
   int folder = (int)a[0];
-  const char *path = (const char *)a[1]; // NOLINT(performance-no-int-to-ptr)
+  const char *path = (const char *)a[1];
   Opening opening = {0};
   switch (number) {
     case SYS_io_uring_setup: // files would be read behind libc's back
@@ -144,7 +144,6 @@ WRAP(long, syscall, (long number, ...)) {
     case SYS_getdents64: note_listing(folder, ""); break;
     case SYS_openat: opening = open_begin(folder, path, (int)a[2]); break;
     case SYS_openat2: // the flags come first in its structure
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
       opening = open_begin(folder, path, a[2] ? (int)*(const uint64_t *)a[2] : 0);
       break;
     default: break;

@@ -32,7 +32,7 @@
 // A system call of the probe's own, which no wrapper sees.
 #define SYSCALL (REAL_AS(long (*)(long, ...), "syscall"))
 
-#define KEEP_ERRNO __attribute__((cleanup(probe_restore_errno))) int kept_errno = errno
+#define KEEP_ERRNO __attribute__((cleanup(probe_restore_errno), unused)) int kept_errno = errno
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 static inline void *probe_real(void **cache, const char *symbol) {

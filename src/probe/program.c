@@ -9,7 +9,6 @@
 static bool is_go(const struct dl_phdr_info *object) {
   for (int i = 0; i < object->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const char *at = (const char *)(object->dlpi_addr + segment->p_vaddr);
     if (segment->p_type == PT_NOTE && memmem(at, segment->p_memsz, "\4\0\0\0Go\0\0", 8)) {
       return true;
@@ -59,7 +58,6 @@ __attribute__((constructor)) static void check_in(int count, char **arguments) {
     environment_set_command(command);
   }
   note_use(TRACE_READ, AT_FDCWD, program, FOLLOW);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   note_use(TRACE_READ, AT_FDCWD, (const char *)getauxval(AT_EXECFN), FOLLOW); // maybe a script
   note_libraries();
   shell_start(program, arguments);

@@ -19,7 +19,7 @@ static void note_outcome(int result, TraceOp op, int folder, const char *path, F
 #define WRITING(name, parameters, arguments, op, folder)                                                               \
   WRAP(int, name, parameters) {                                                                                        \
     Found before = note_before(folder, path, following_of(op));                                                        \
-    int result = REAL(name) arguments;                                                                                 \
+    int result = REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                        \
     note_outcome(result, op, folder, path, before);                                                                    \
     return result;                                                                                                     \
   }
@@ -44,7 +44,7 @@ WRITING(utimensat, (int folder, const char *path, const void *times, int flags),
 // Temporary files: libc fills in the name, and makes the file by an inner call.
 #define MAKING(type, name, parameters, arguments, made)                                                                \
   WRAP(type, name, parameters) {                                                                                       \
-    type result = REAL(name) arguments;                                                                                \
+    type result = REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                       \
     if (made) {                                                                                                        \
       note_write(TRACE_REPLACE, AT_FDCWD, path, NO_FOLLOW, TRACE_MISSING);                                             \
     }                                                                                                                  \

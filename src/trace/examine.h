@@ -72,7 +72,7 @@ static inline uint64_t trace_digest(SystemCall *call, const char *path) {
   if (file < 0) return 0;
   bool fits = call(SYS_fstat, file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_DIGESTED;
   uint64_t digest = fits ? status.st_mode : 0;
-  char bytes[4096];
+  char bytes[4096] = {0};
   for (long size; fits && (size = call(SYS_read, file, bytes, sizeof bytes)) > 0;)
     digest = trace_hash(digest, bytes, (size_t)size);
   call(SYS_close, file);

@@ -35,9 +35,7 @@ end
 ---@param item string
 ---@return string
 local function put_first(env, name, item)
-  local given = env[name]
-  if given == nil then given = os.getenv(name) end
-  local rest = launch.as_set(name, given or nil)
+  local rest = launch.as_set(name, env[name] == nil and os.getenv(name) or env[name] or nil)
   return rest and item .. " " .. rest or item
 end
 

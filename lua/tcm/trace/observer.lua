@@ -34,8 +34,8 @@ function Observer:choose_spans(made)
     local command = span.command or false
     if self.wanted(span.open) then
       if not places[command] then
-        places[command] = #self.commands + 1
-        self.commands[places[command]] = command
+        table.insert(self.commands, command)
+        places[command] = #self.commands
       end
       chosen[index] = 1 << (math.min(places[command], LAST_BIT) - 1)
     elseif made and made(span.open) then

@@ -36,7 +36,7 @@ end
 ---@param name string
 local function observe_look(observer, touch, name)
   local plain = touch.looked ~= "link" and touch.looked ~= "other" and name:sub(1, 8) ~= "<above>/"
-  local stamp, same = plain and type_stamps[touch.looked], true
+  local stamp, same = plain and type_stamps[touch.looked] or nil, true
   if not stamp then
     local before = host.examine(touch.path)
     stamp = observer.codebase.world:stamp("type", name)

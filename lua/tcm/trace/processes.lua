@@ -5,26 +5,26 @@ local path = require("tcm.path")
 local uv = require("luv")
 
 ---What a process's reads belong to, from one of its marks to the next.
----@class Span
+---@class TracedSpan
 ---@field open table<string, true> sections, its own and those that it was started in; never changed
 ---@field command? string
 
 ---One `exec`, or a program that checked in without one being known.
 ---@class Execution
----@field span Span
+---@field span TracedSpan
 ---@field asked? string the file that was to run
 ---@field service? boolean it was asked to serve its parent
 ---@field program? string what checked in
 ---@field replaced? boolean the process went on to run another program
 
 ---@class TracedProcess
----@field span Span
+---@field span TracedSpan
 ---@field inherited table<string, true>
 ---@field executions Execution[]
 ---@field adopted? boolean its parent is known
 
 ---@class Processes
----@field spans Span[] by the index of the mark, and 0 for what lies outside all
+---@field spans TracedSpan[] by the index of the mark, and 0 for what lies outside all
 ---@field by_pid table<integer, TracedProcess>
 local Processes = {}
 Processes.__index = Processes
@@ -44,7 +44,10 @@ local steps = {}
 
 function steps.fork() end
 
-function steps.spawn(process, text) process.executions[1] = lists.merge(asked_for(process, text), process.executions[1]) end
+function steps.spawn(process, text)
+  local started = process.executions[1] -- It may have checked in already.
+  process.executions[1] = lists.merge(asked_for(process, text), started)
+end
 
 function steps.exec(process, text) table.insert(process.executions, asked_for(process, text)) end
 
@@ -96,7 +99,7 @@ end
 function Processes:name_of(pid)
   local executions = self.by_pid[pid].executions
   local last = executions[#executions]
-  return last and path.base(last.asked or last.program) or "a forked process"
+  return last and path.base(last.asked or last.program or "") or "a forked process"
 end
 
 ---The sections that a process's coverage belongs to.
