@@ -17,6 +17,9 @@ local doubts = {
   lookup = "it looked up the name of a host; add the name to TRUSTED_SERVICES if that can't change the result",
   foreign_build = "it ran against %s, which is not a build of this package",
   stray_package = "its build loaded %s, which is not installed for this checkout; install the dependencies here",
+  only = "it ran only part of its file; remove the `.only`",
+  snapshot = "it wrote a snapshot, which the next run will compare",
+  unsupported = "tcm can't follow %s",
   overflow = "the log of its reads passed 1 GiB or was removed; split the test, and leave tcm's temporary files",
 }
 

@@ -17,7 +17,8 @@ const { keys } = Object;
 
 const real = process.env;
 const own = Object.fromEntries(OWN.filter((name) => name in real).map((name) => [name, real[name]]));
-const options = { sweepsCount: true };
+/** @type {{ runner?: RegExp }} The files whose sweeps don't count, unless other code called them. */
+const options = {};
 
 /** @type {WeakMap<object, NodeJS.ProcessEnv>} */
 const behind = new WeakMap();
@@ -60,7 +61,8 @@ function beginSweep(env, frames) {
   const names = keys(values).filter((name) => name !== FIRST);
   const caller = frames.find((frame) => frame.getFileName());
   const file = caller?.getFileName() ?? '';
-  const counts = options.sweepsCount && !STARTS_CHILDREN.test(file);
+  const isRunners = frames.every((frame) => options.runner?.test(frame.getFileName() ?? 'node:'));
+  const counts = !isRunners && !STARTS_CHILDREN.test(file);
   const site = counts ? `${caller?.getLineNumber()}:${caller?.getColumnNumber()}:${pathOf(file)}` : '';
   if (site) fact('listed', site);
   const descriptorsCopy = LISTS_FOR_DESCRIPTORS.test(frames[0]?.getFunctionName() ?? '');
@@ -111,7 +113,7 @@ function watchEnv(env) {
   /** @type {NodeJS.ProcessEnv} */
   const proxy = new Proxy(target, {
     ownKeys: function ownKeys() {
-      sweep = beginSweep(env, callersOf(ownKeys, 3));
+      sweep = beginSweep(env, callersOf(ownKeys, 4));
       return [...sweep.names, ...Object.getOwnPropertySymbols(env)];
     },
     getOwnPropertyDescriptor(_, name) {

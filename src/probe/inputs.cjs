@@ -50,11 +50,38 @@ function shared(work) {
 }
 
 /**
- * While on, this process reads sources for others to run: a file of which any of them ran code counts only for those.
+ * While on, this process resolves and transforms modules for others: its stats count as types, a package.json by the
+ * fields that tools use, and what esbuild bundles is for its glue to name.
  * @param {boolean} on
  */
 function transformer(on) {
   setMode('P', Mode.TRANSFORMER, on);
+}
+
+/**
+ * While on, what any thread of this process reads counts for all sections.
+ * @param {boolean} on
+ */
+function sharing(on) {
+  setMode('P', Mode.SHARED, on);
+}
+
+let asides = 0;
+
+/**
+ * Runs `work` in a section that belongs to no test, with the processes that it starts.
+ * @template T
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>}
+ */
+async function aside(work) {
+  const section = `aside ${++asides}`;
+  begin(section);
+  try {
+    return await work();
+  } finally {
+    end(section);
+  }
 }
 
 /**
@@ -70,12 +97,12 @@ function covered(on) {
  * @param {object} what
  * @param {string} [what.path] a file or folder, for the whole run
  * @param {boolean} [what.listings] this process's listings of folders
- * @param {boolean} [what.envCopies] this thread's listings and copies of the environment
+ * @param {RegExp} [what.envCopies] listings and copies of the environment that only files like these asked for
  */
 function ignore({ path, listings, envCopies }) {
   if (path) fact('ignored', path);
   if (listings !== undefined) setMode('P', Mode.NO_LISTINGS, listings);
-  if (envCopies !== undefined) env.options.sweepsCount = !envCopies;
+  if (envCopies) env.options.runner = envCopies;
 }
 
 if (settings.folder) {
@@ -86,5 +113,19 @@ if (settings.folder) {
 }
 
 const { watchEnv } = env;
-module.exports = { asSource, begin, covered, doubt, end, ignore, settings, shared, transformer, unseen, watchEnv };
+module.exports = {
+  aside,
+  sharing,
+  asSource,
+  begin,
+  covered,
+  doubt,
+  end,
+  ignore,
+  settings,
+  shared,
+  transformer,
+  unseen,
+  watchEnv,
+};
 //# sourceURL=tcm:probe/inputs

@@ -29,7 +29,6 @@ local ABANDONED_AFTER_S = 24 * 3600
 ---@field processes Processes
 ---@field doubts Doubt[] about the run as a whole
 ---@field package reports? table
----@field package script_paths? table<string, true>
 local Trace = {}
 Trace.__index = Trace
 
@@ -119,15 +118,6 @@ function Trace:coverage(wanted)
   if self.launch.depth == "none" then return { scripts = {}, doubts = {}, counted = 0 } end
   self.reports = self.reports or require("tcm.coverage").read(self.folder)
   return self.reports:where(wanted)
-end
-
----Whether any section ran code of a file.
----@param file string
----@return boolean
-function Trace:ran_anywhere(file)
-  self.script_paths = self.script_paths
-    or lists.set(lists.map(self:coverage(always).scripts, function(script) return script.path end))
-  return self.script_paths[file] == true
 end
 
 ---@param sections string|string[]

@@ -106,7 +106,7 @@ local function observe_content(observer, touch, name, by_code)
   local whole = touch.read
     or in_part and touch.path:find("/node_modules/", #observer.codebase.root, true)
     or touch.loaded and not by_code
-    or touch.source and not (is_manifest or by_code or observer.trace:ran_anywhere(touch.path))
+    or touch.source and not is_manifest
   if not (whole or in_part) then return end
   if touch.stream then return observer:doubt("stream", name) end
   local stamp = paths.stamp_as_used(observer, "content", name, touch)

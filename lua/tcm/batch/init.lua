@@ -1,0 +1,102 @@
+-- What makes a Runner of one that takes many files at a time, and has glue in src/runners/<name>/: `list.cjs`,
+-- `run.cjs` and `transform.cjs`, each started with the arguments of the test script.
+local json = require("tcm.json")
+local launch = require("tcm.runners.launch")
+local lists = require("tcm.lists")
+local path = require("tcm.path")
+
+local batch = {}
+
+---@class BatchRunner
+---@field name string of its package, its program and its glue's folder
+---@field title string
+---@field oldest integer the major versions that its glue follows
+---@field newest integer
+---@field program string its command's file, in its package
+---@field arguments fun(words: string[]): string[]? those to keep, or nil if the call runs no tests
+---@field list_any fun(codebase: Codebase, program: string, args: string[]): string[] lists files, in any version
+---@field report_to fun(file: string): string[] arguments for one run with a JSON report, in any version
+
+---Starts a script of a runner's glue.
+---@param codebase Codebase
+---@param plan Plan
+---@param script string
+---@return Launch
+function batch.glue(codebase, plan, script)
+  local file = launch.glue(codebase, ("%s/%s.cjs"):format(plan.runner.name, script))
+  return launch.node(plan, lists.concat({ file }, launch.expand(codebase, plan, plan.args)))
+end
+
+---A script's answer, which is the last line that it printed.
+---@param stdout string
+---@return table?
+function batch.answer(stdout)
+  local start = #stdout - 1
+  while start > 0 and stdout:byte(start) ~= 10 do
+    start = start - 1
+  end
+  local ok, answer = pcall(json.decode, stdout:sub(start + 1))
+  return ok and type(answer) == "table" and answer or nil
+end
+
+---@param runner BatchRunner
+---@param plan Plan
+---@return string? version the installed one, if the glue can't follow it
+local function unfollowed_version(runner, plan)
+  local version = tostring(json.read(launch.installed(plan, runner.name) .. "/package.json").version)
+  local major = tonumber(version:match("^%d+")) or 0
+  return (major < runner.oldest or major > runner.newest) and version or nil
+end
+
+---@param runner BatchRunner
+---@param codebase Codebase
+---@param plan Plan
+---@return string[]
+local function find(runner, codebase, plan)
+  local what = ("listing the tests of %s with %s"):format(plan.package.name, runner.title)
+  local stdout = unfollowed_version(runner, plan) and require("tcm.batch.unfollowed").list(runner, codebase, plan, what)
+    or launch.ask(codebase, what, batch.glue(codebase, plan, "list"))
+  local found = batch.answer(stdout) or require("tcm.errors").mistake("%s gave no list: %s", what, stdout)
+  local files = lists.sorted_keys(lists.set(found))
+  plan.file_count = #files
+  return files
+end
+
+---@param codebase Codebase
+---@param plan Plan
+---@param via string
+---@param names string[]
+---@return table<string, string|false>
+local function transform(codebase, plan, via, names)
+  local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name)) end)
+  local command = batch.glue(codebase, plan, "transform")
+  local exit = require("tcm.process").run(
+    lists.merge(command, { split = true, input = json.encode { via = via, files = files }, timeout_ms = 120e3 })
+  )
+  local answers, texts = exit.ok and not exit.truncated and batch.answer(exit.stdout) or {}, {}
+  for index, name in ipairs(names) do
+    texts[name] = type(answers[index]) == "string" and answers[index]
+  end
+  return texts
+end
+
+---@param runner BatchRunner
+---@return Runner
+function batch.runner(runner)
+  return {
+    name = runner.name,
+    recognize = function(step)
+      local args = step.argv[1] == runner.name and runner.arguments { table.unpack(step.argv, 2) }
+      return args and { args = args } or nil
+    end,
+    find = function(codebase, plan) return find(runner, codebase, plan) end,
+    batch = function(codebase, plan, tests, run)
+      local version = unfollowed_version(runner, plan)
+      if version then return require("tcm.batch.unfollowed").run(runner, version, codebase, plan, tests, run) end
+      require("tcm.batch.run")(runner, codebase, plan, tests, run)
+    end,
+    transform = transform,
+  }
+end
+
+return batch

@@ -1,0 +1,95 @@
+-- Divides what a batch did among its files. Each gets its own section, and what the runner did outside all sections.
+local facts = require("tcm.runners.facts")
+local lists = require("tcm.lists")
+local names = require("tcm.names")
+local pragmas = require("tcm.kinds.pragmas")
+
+local BY_PATH = lists.set { "content", "stat", "type" }
+
+---@class Observations
+---@field private trace Trace
+---@field private progress Progress
+---@field private outside Observation
+---@field private common Dependency[]
+---@field private particular table<string, Dependency[]> by name: read outside, but only for the files that use it
+local Observations = {}
+Observations.__index = Observations
+
+---@param trace Trace
+---@param progress Progress
+---@return Observations
+function Observations.new(trace, progress)
+  local codebase, outside = trace.codebase, trace:outside()
+  -- The runner reads each test file for its pragmas, and looks for each module, on behalf of single tests.
+  local kinds = {}
+  for module, imports in pairs(progress.imports) do
+    for _, file in ipairs(lists.concat({ module }, imports)) do
+      kinds[names.of(codebase, file) or file] = { type = true }
+    end
+  end
+  for _, file in pairs(progress.checks_types and {} or progress.files) do
+    kinds[file.test.file] = BY_PATH
+  end
+  local particular = lists.group(
+    outside.inputs,
+    function(input) return kinds[input.name] and kinds[input.name][input.kind] and input.name or false end
+  )
+  local common = lists.concat(particular[false] or {}, progress.inputs)
+  local self = { trace = trace, progress = progress, outside = outside, common = common, particular = particular }
+  return setmetatable(self, Observations)
+end
+
+---What the runner read outside for this file: the modules that its own import but that it did not load.
+---@param file BatchFile
+---@param inside Observation
+---@return Dependency[]
+---@private
+function Observations:read_for(file, inside)
+  local codebase, loaded, wanted = self.trace.codebase, {}, { [file.test.file] = true }
+  for _, used in ipairs(lists.concat(inside.scripts, inside.inputs)) do
+    if used.path or used.kind == "content" then
+      loaded[used.name] = true
+      for _, import in ipairs(self.progress.imports[used.path or codebase.world:path(used.name)] or {}) do
+        wanted[names.of(codebase, import) or import] = true
+      end
+    end
+  end
+  local inputs = {}
+  for name in pairs(wanted) do
+    if not loaded[name] then inputs = lists.concat(inputs, self.particular[name] or {}) end
+  end
+  return inputs
+end
+
+---@param codebase Codebase
+---@param file BatchFile
+---@param observation Observation
+local function add_own_text(codebase, file, observation)
+  local name = file.test.file
+  local text, stamp = codebase.world:read(name)
+  local script = lists.find(observation.scripts, function(script) return script.name == name end)
+  if not text or script and script.stamp ~= stamp then
+    return table.insert(observation.doubts, { reason = "changed", subject = name })
+  end
+  table.insert(observation.inputs, { kind = "pragmas", name = name, stamp = stamp, details = pragmas.details(text) })
+  if file.wrote_snapshot then table.insert(observation.doubts, { reason = "snapshot" }) end
+  if file.skipped and facts.has_only(text) then table.insert(observation.doubts, { reason = "only" }) end
+end
+
+---@param path string of the test file, which is also its section
+---@return Observation
+function Observations:of(path)
+  local file, outside, inside = self.progress.files[path], self.outside, self.trace:inside(path)
+  local observation = {
+    started = inside.started,
+    inputs = lists.concat(self.common, self:read_for(file, inside), inside.inputs),
+    scripts = lists.concat(outside.scripts, inside.scripts),
+    outputs = lists.concat(outside.outputs, inside.outputs),
+    doubts = lists.concat(outside.doubts, inside.doubts),
+    counted = inside.counted,
+  }
+  add_own_text(self.trace.codebase, file, observation)
+  return observation
+end
+
+return Observations

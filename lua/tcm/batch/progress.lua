@@ -1,0 +1,103 @@
+-- What a runner's glue has told of a batch so far. Its messages are lines of JSON, each with a `type`.
+local async = require("tcm.async")
+local dependencies = require("tcm.dependencies")
+local json = require("tcm.json")
+local lists = require("tcm.lists")
+local path = require("tcm.path")
+
+---One test file. A runner with several projects may run it once for each.
+---@class BatchFile
+---@field test Test
+---@field parts integer how many of its runs have yet to finish
+---@field running integer
+---@field since? number when the latest of them started
+---@field finished? boolean
+---@field passed boolean so far
+---@field ms number
+---@field output string[]
+---@field skipped? boolean some of its tests did not run
+---@field wrote_snapshot? boolean
+---@field timed_out? boolean
+---@field announced? boolean its start has been reported
+
+---@class Progress
+---@field codebase Codebase
+---@field files table<string, BatchFile> by absolute path
+---@field errors string[] those that belong to no file
+---@field imports table<string, string[]> by module, for a runner that resolves them in its main process
+---@field inputs Dependency[] of all files, beyond what the probe sees
+---@field planned? boolean the runner has chosen its files
+---@field checks_types? boolean its main process judges test files by their text
+---@field coverage? boolean set if the runner was to report its coverage: whether it does
+local Progress = {}
+Progress.__index = Progress
+
+---@type table<string, fun(self: Progress, message: table, file?: BatchFile)>
+local handlers = {}
+
+function handlers.planned(self, message)
+  self.planned = true
+  for _, name in ipairs(message.files) do
+    self.files[name].parts = self.files[name].parts + 1
+  end
+end
+
+function handlers.started(_, _, file)
+  if file then
+    file.running, file.since = file.running + 1, async.now()
+  end
+end
+
+function handlers.finished(_, message, file)
+  if not file then return end
+  file.parts, file.running, file.ms = file.parts - 1, file.running - 1, file.ms + message.ms
+  file.finished, file.passed = file.parts == 0, file.passed and message.passed
+  file.skipped = file.skipped or message.skipped
+  table.insert(file.output, message.output)
+end
+
+function handlers.error(self, message, file)
+  if file then file.passed = false end
+  table.insert(file and file.output or self.errors, message.output)
+end
+
+function handlers.snapshot(_, _, file)
+  if file then file.wrote_snapshot = true end
+end
+
+function handlers.module(self, message)
+  self.imports[message.file] = lists.concat(self.imports[message.file] or {}, message.imports)
+end
+
+function handlers.mapped(self, message)
+  for _, root in ipairs(message.roots) do
+    table.insert(self.inputs, dependencies.of(self.codebase, "mocks", path.inside(self.codebase.root, root) or root))
+  end
+end
+
+function handlers.types(self) self.checks_types = true end
+
+function handlers.coverage(self, message) self.coverage = message.reported end
+
+---@param codebase Codebase
+---@param tests table<string, Test> by absolute path
+---@return Progress
+function Progress.new(codebase, tests)
+  local self = { codebase = codebase, files = {}, errors = {}, imports = {}, inputs = {} }
+  for file, test in pairs(tests) do
+    self.files[file] = { test = test, parts = 0, running = 0, passed = true, ms = 0, output = {} }
+  end
+  return setmetatable(self, Progress)
+end
+
+---@param line string
+---@return string type
+---@return BatchFile? file the one that it is about
+function Progress:hear(line)
+  local message = json.decode(line)
+  local file = self.files[message.file]
+  handlers[message.type](self, message, file)
+  return message.type, file
+end
+
+return Progress

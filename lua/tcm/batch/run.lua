@@ -1,0 +1,182 @@
+-- Runs test files in one process of their runner's, and gives each its outcome.
+local Mailbox = require("tcm.batch.mailbox")
+local Observations = require("tcm.batch.observations")
+local Progress = require("tcm.batch.progress")
+local async = require("tcm.async")
+local batch = require("tcm.batch")
+local events = require("tcm.events")
+local json = require("tcm.json")
+local launch = require("tcm.runners.launch")
+local lists = require("tcm.lists")
+local process = require("tcm.process")
+local trace = require("tcm.trace")
+local uv = require("luv")
+
+local POLL_MS = 50
+
+---@class Round one start of the runner
+---@field runner BatchRunner
+---@field run BatchRun
+---@field paths string[] of its files, in order
+---@field progress Progress
+---@field timed_out? boolean tcm ended it, since a file took too long
+
+---@param task Task
+---@param ms integer
+local function wait_at_most(task, ms)
+  local timer = assert(uv.new_timer())
+  async.await(function(resume)
+    timer:start(ms, 0, resume)
+    async.spawn(function() resume(task.ended:wait()) end)
+  end)
+  timer:close()
+end
+
+---@param round Round
+---@param mailbox Mailbox
+local function read_messages(round, mailbox)
+  for _, line in ipairs(mailbox:lines()) do
+    local type, file = round.progress:hear(line)
+    if file and type == "started" and not file.announced then
+      file.announced = true
+      round.run.started(file.test)
+    elseif file and type == "finished" and file.finished and round.run.ran then
+      round.run.ran(file.test, file.passed, file.ms)
+    end
+  end
+end
+
+---A runner can't end one file alone, so the whole round ends with it.
+---@param round Round
+---@param command Launch
+local function enforce_timeout(round, command)
+  for _, file in pairs(round.run.timeout_ms and not round.timed_out and round.progress.files or {}) do
+    if file.running > 0 and async.now() - file.since > round.run.timeout_ms then
+      file.timed_out, round.timed_out = true, true
+      process.stop(function(running) return running.argv == command.argv end)
+    end
+  end
+end
+
+---@param codebase Codebase
+---@param plan Plan
+---@param round Round
+---@return Trace
+local function start_and_follow(codebase, plan, round)
+  local mailbox <close> = Mailbox.new()
+  local run, times = round.run, {}
+  for path, file in pairs(round.progress.files) do
+    times[path] = file.test.expected_ms
+  end
+  local command = batch.glue(codebase, plan, "run") --[[@as TracedLaunch]]
+  command.env = lists.merge(command.env, run.env, { TCM_COVERAGE = "sections" })
+  command.depth, command.split, command.output_limit = run.depth, true, 1 << 20
+  command.input = json.encode {
+    messages = mailbox.file,
+    files = round.paths,
+    times = times,
+    workers = run.workers,
+    whole = plan.narrowed or #round.paths == plan.file_count,
+    chosen = plan.globs ~= nil,
+  }
+  local task = async.spawn(trace.run, codebase, command)
+  repeat
+    wait_at_most(task, POLL_MS)
+    local ended = task.ended.values
+    read_messages(round, mailbox)
+    if not ended then enforce_timeout(round, command) end
+  until ended
+  return task:join()
+end
+
+---What the runner said went wrong that no file's own output explains.
+---@param round Round
+---@param exit Exit
+---@return string?
+local function trouble_of(round, exit)
+  local unfinished, failed = false, false
+  for _, file in pairs(round.progress.files) do
+    unfinished, failed = unfinished or not file.finished, failed or not file.passed
+  end
+  if not (unfinished or round.progress.errors[1] or not (exit.ok or failed)) then return nil end
+  local said = lists.concat(round.progress.errors, { exit.stdout, exit.stderr })
+  return table.concat(said, "\n"):match("^%s*(.*%S)") or ("%s exited with %d"):format(round.runner.title, exit.code)
+end
+
+---@param round Round
+---@param file BatchFile
+---@param trouble? string
+---@param blamed boolean some file did not finish, and the trouble is taken to be its own
+---@return Outcome
+local function outcome_of(round, file, trouble, blamed)
+  local outcome = { passed = file.passed, ms = file.ms, timed_out = file.timed_out }
+  local output = file.output
+  if not file.finished then
+    outcome.passed, outcome.ms = false, file.since and async.now() - file.since or 0
+    local why = round.progress.planned and file.parts == 0 and "did not take this file for a test"
+      or "did not finish this file"
+    if not file.timed_out then
+      output = lists.concat(output, { ("%s %s:"):format(round.runner.title, why), trouble })
+    end
+  elseif trouble and not blamed and file.passed then
+    outcome.passed = false
+    output = lists.concat(output, { ("its tests passed, but %s failed:"):format(round.runner.title), trouble })
+  end
+  outcome.output = table.concat(output, "\n"):match("^%s*(.*%S)") or ""
+  return outcome
+end
+
+---@param round Round
+---@param exit Exit
+local function tell_of_coverage(round, exit)
+  if round.progress.coverage == false then
+    events.notice("%s's coverage is off, as only some tests run; --fresh makes its report", round.runner.title)
+  elseif round.progress.coverage and exit.stdout:find("%S") then
+    events.notice("%s", exit.stdout:match("^(.*%S)"))
+  end
+end
+
+---@param runner BatchRunner
+---@param codebase Codebase
+---@param plan Plan
+---@param tests Test[]
+---@param run BatchRun
+---@return Test[] left those that another's timeout kept from finishing
+local function run_round(runner, codebase, plan, tests, run)
+  local paths, by_path = {}, {}
+  for index, test in ipairs(tests) do
+    paths[index] = launch.file(codebase, test)
+    by_path[paths[index]] = test
+  end
+  local round = { runner = runner, run = run, paths = paths, progress = Progress.new(codebase, by_path) }
+  local traced <close> = start_and_follow(codebase, plan, round)
+  local exit, files = traced.exit, round.progress.files
+  tell_of_coverage(round, exit)
+
+  local trouble, left = trouble_of(round, exit), {}
+  local blamed = lists.find(paths, function(path) return not files[path].finished end) ~= nil
+  local observations = Observations.new(traced, round.progress)
+  for _, path in ipairs(paths) do
+    local file = files[path]
+    if file.finished or file.timed_out or not (exit.stopped or exit.interrupted) then
+      local outcome = outcome_of(round, file, trouble, blamed)
+      outcome.observation = observations:of(path)
+      if not file.announced then run.started(file.test) end
+      run.finished(file.test, outcome)
+    elseif round.timed_out then
+      table.insert(left, file.test)
+    end
+  end
+  return left
+end
+
+---@param runner BatchRunner
+---@param codebase Codebase
+---@param plan Plan
+---@param tests Test[] longest first
+---@param run BatchRun
+return function(runner, codebase, plan, tests, run)
+  while tests[1] and not process.interrupted() do
+    tests = run_round(runner, codebase, plan, tests, run)
+  end
+end

@@ -1,0 +1,71 @@
+// How the code inside a runner's main process talks with tcm.
+'use strict';
+const fs = require('node:fs');
+
+// Tests that run in this process may mock `fs`.
+const { appendFileSync } = fs;
+
+/** @type {any} */
+let asked;
+
+/**
+ * @typedef {object} BatchRequest
+ * @property {string} messages a file, since a wrapper in the test script would not pass a descriptor on
+ * @property {string[]} files absolute, longest first
+ * @property {Record<string, number>} times what each took before, in ms, where that is known
+ * @property {number} workers
+ * @property {boolean} whole these are all the tests that the call asks for, so a coverage report would be true
+ * @property {boolean} chosen the manifest names the tests, so the runner's own search may miss some
+ */
+
+/**
+ * @typedef {object} TransformRequest
+ * @property {string} via
+ * @property {string[]} files absolute
+ */
+
+/**
+ * What tcm wants, from standard input.
+ * @returns {any}
+ */
+function request() {
+  return (asked ??= JSON.parse(fs.readFileSync(0, 'utf8')));
+}
+
+/**
+ * Lua's JSON reader refuses half a surrogate pair, which a test may well print.
+ * @param {unknown} value
+ */
+function line(value) {
+  return `${JSON.stringify(value, (_key, item) => (typeof item === 'string' ? Buffer.from(item).toString() : item))}\n`;
+}
+
+/**
+ * Tells tcm of the batch's progress. lua/tcm/batch/progress.lua lists the messages.
+ * @param {{ type: string, [field: string]: unknown }} message
+ */
+function send(message) {
+  appendFileSync(request().messages, line(message));
+}
+
+/**
+ * Ends the process with its answer as the last line of its output, after whatever the configuration printed.
+ * @param {unknown} value
+ * @returns {Promise<never>}
+ */
+function answer(value) {
+  return new Promise(() => process.stdout.write(`\n${line(value)}`, () => process.exit(0)));
+}
+
+/**
+ * Runs a script's work. A failure shows the runner's own message.
+ * @param {() => Promise<unknown>} work
+ */
+function main(work) {
+  work().catch((error) => {
+    console.error(error?.message ?? error);
+    process.exit(1);
+  });
+}
+
+module.exports = { answer, main, request, send };

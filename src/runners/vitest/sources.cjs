@@ -1,0 +1,72 @@
+// Vite reads every module's source in the main process, where a read would count for the whole batch. So those reads
+// are hidden, and whoever compiles a module answers for its file.
+'use strict';
+const fs = require('node:fs');
+const { send } = require('../batch/channel.cjs');
+const { isOwn, probe, touch } = require('../batch/probe.cjs');
+const { allProjects } = require('./open.cjs');
+const { beforeModules, fileOf } = require('./wrapper.cjs');
+
+/**
+ * The parts of Vite that serve the workers. Those of Vitest's own environments serve the global set-up and the like.
+ * @param {any} vitest
+ * @returns {Set<any>}
+ */
+function servers(vitest) {
+  const all = allProjects(vitest).flatMap(({ vite }) => Object.values(vite.environments ?? { vite }));
+  return new Set(all.filter((server) => !server.name?.startsWith('__vitest')));
+}
+
+class Sources {
+  /** @type {Set<string>} Files that Vite is about to read. */
+  #expected = new Set();
+  /** @type {Set<{ id: string, graph: any }>} Modules that tcm has not yet been told of. */
+  #loaded = new Set();
+
+  /** @param {any} vitest */
+  constructor(vitest) {
+    for (const server of servers(vitest)) this.#expectReads(server);
+    this.#hideReads();
+    beforeModules(({ id }) => touch(fileOf(id)));
+  }
+
+  /** @param {any} server */
+  #expectReads({ pluginContainer, moduleGraph }) {
+    const { load } = pluginContainer;
+    pluginContainer.load = (/** @type {string} */ id, /** @type {unknown} */ options) => {
+      if (isOwn(id)) {
+        this.#expected.add(fileOf(id));
+        this.#loaded.add({ id, graph: moduleGraph });
+      }
+      return load.call(pluginContainer, id, options);
+    };
+  }
+
+  /** Hides one read for each load: a plugin that reads the same file again is seen. */
+  #hideReads() {
+    const { readFile } = fs.promises;
+    /** @type {(file: any, options: any) => Promise<any>} */
+    const hiding = async (file, options) =>
+      this.#expected.delete(file) ? probe.unseen(() => fs.readFileSync(file, options)) : readFile(file, options);
+    fs.promises.readFile = hiding;
+  }
+
+  /** Tells tcm which files each new module imports: they must exist, even if a mock stands in for them. */
+  report() {
+    for (const loaded of this.#loaded) {
+      const node = loaded.graph.getModuleById(loaded.id);
+      if (!node?.transformResult && !node?.ssrTransformResult) continue;
+      this.#loaded.delete(loaded);
+      const imports = [...node.importedModules].map(({ file }) => file).filter((file) => file && isOwn(file));
+      send({ type: 'module', file: fileOf(loaded.id), imports });
+    }
+  }
+
+  /** A module that did not compile reached no worker, and yet a test may have caught its error. */
+  close() {
+    this.report();
+    for (const { id } of this.#loaded) touch(fileOf(id));
+  }
+}
+
+module.exports = { Sources };

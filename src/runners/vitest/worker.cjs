@@ -1,0 +1,81 @@
+// Preloaded into each of Vitest's workers. A worker runs one test file, so its life is that file's section.
+'use strict';
+const { MessagePort, isMainThread } = require('node:worker_threads');
+const { isOwn, probe, touch } = require('../batch/probe.cjs');
+const { withoutCounters } = require('../batch/texts.cjs');
+const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
+
+/** @type {string | undefined} */
+let testFile;
+let isOpen = false;
+/** @type {Map<string, string>} */
+const texts = new Map();
+
+function begin() {
+  isOpen = true;
+  probe.begin(/** @type {string} */ (testFile));
+}
+
+/** @param {any} state Vitest's, for this worker */
+function adopt(state) {
+  const [file] = state.ctx.files;
+  testFile = file.filepath ?? file;
+  begin();
+  // Vitest 3 tears fixtures down in a task of its own, after the file's.
+  state.onCleanup?.(() => isOpen || begin());
+}
+
+/**
+ * Whether a message lets the main process end this worker, which then has no time to report.
+ * @param {any} message
+ */
+function isLast(message) {
+  if (typeof message !== 'object' || message === null) return false;
+  const isTinypoolsResponse = 'taskId' in message && 'usedMemory' in message;
+  return isTinypoolsResponse || (message.__vitest_worker_response__ && message.type === 'stopped');
+}
+
+/**
+ * @param {any} owner
+ * @param {string} method that sends a message
+ */
+function endBeforeLast(owner, method) {
+  const send = owner[method];
+  if (!send) return;
+  owner[method] = function (/** @type {any[]} */ ...args) {
+    if (isOpen && isLast(args[0])) {
+      isOpen = false;
+      probe.end();
+    }
+    return send.apply(this, args);
+  };
+}
+
+beforeModules(({ id, text, head, state }) => {
+  if (state && !testFile) adopt(state);
+  const file = fileOf(id);
+  if (!file.startsWith('/')) return;
+  if (!isOpen) return touch(file);
+
+  // A file that is imported in another way (`?raw`) counts whole. Vitest 3 leaves the query out of the id.
+  const isPlain = id === file && (texts.get(file) ?? text) === text;
+  texts.set(file, text);
+  const plain = withoutCounters(text);
+  const { environment, ctx } = state;
+  const via = formatVia({
+    name: ctx.projectName ?? '',
+    environment: environment.viteEnvironment ?? environment.transformMode ?? environment.name,
+    instrumented: plain !== text,
+    head,
+  });
+  probe.compiled(id, plain, isPlain ? via : undefined);
+  // A thread's reads count for the whole batch, so it leaves the file to its coverage.
+  if (isMainThread || !isOwn(file) || probe.settings.depth === 'none') probe.asSource(() => touch(file));
+});
+
+endBeforeLast(process, 'send');
+endBeforeLast(MessagePort.prototype, 'postMessage');
+
+// The test's own children are not workers of Vitest's.
+const option = process.execArgv.indexOf(`--require=${__filename}`);
+if (option >= 0) process.execArgv.splice(option, 1);

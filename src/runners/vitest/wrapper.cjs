@@ -1,0 +1,81 @@
+// Vitest compiles each module inside a function, whose parameters vary with its version and its options.
+'use strict';
+const vm = require('node:vm');
+
+const HEAD = /^'use strict';async \([\w$,]*\)=>\{\{/;
+const TAIL = '\n}}';
+
+/**
+ * All that is needed to make a module's text again.
+ * @typedef {object} Via
+ * @property {string} name of the project
+ * @property {string} environment Vite's
+ * @property {boolean} instrumented by Istanbul
+ * @property {string} head
+ */
+
+/** @param {Via} via */
+function formatVia({ name, environment, instrumented, head }) {
+  return JSON.stringify([name, environment, instrumented, head]);
+}
+
+/**
+ * @param {string} via
+ * @returns {Via}
+ */
+function parseVia(via) {
+  const [name, environment, instrumented, head] = JSON.parse(via);
+  return { name, environment, instrumented, head };
+}
+
+/**
+ * Calls `listener` just before this thread compiles a module of Vite's.
+ * @param {(module: { id: string, text: string, head: string, state: any }) => void} listener
+ */
+function beforeModules(listener) {
+  const { runInThisContext, runInContext, Script } = vm;
+  /** @type {Set<any>} The vm pools keep Vitest's state in a context of its own. */
+  const globals = new Set([globalThis]);
+  /** @type {any} */
+  let state;
+
+  /**
+   * @param {unknown} text
+   * @param {any} options
+   */
+  function announce(text, options) {
+    if (typeof text !== 'string' || typeof options?.filename !== 'string') return;
+    const head = HEAD.exec(text)?.[0];
+    if (!head) return;
+    state ??= [...globals].find((global) => global.__vitest_worker__)?.__vitest_worker__;
+    listener({ id: options.filename, text, head, state });
+  }
+
+  vm.runInThisContext = (text, options) => {
+    announce(text, options);
+    return runInThisContext(text, options);
+  };
+  vm.runInContext = (text, context, options) => {
+    if (!state) globals.add(context);
+    announce(text, options);
+    return runInContext(text, context, options);
+  };
+  Object.assign(vm, {
+    Script: new Proxy(Script, {
+      construct(target, args, newTarget) {
+        announce(args[0], args[1]);
+        return Reflect.construct(target, args, newTarget);
+      },
+    }),
+  });
+}
+
+/**
+ * The file of a module, without the query of its id.
+ * @param {string} id
+ */
+function fileOf(id) {
+  return id.replace(/\?.*/s, '');
+}
+
+module.exports = { TAIL, beforeModules, fileOf, formatVia, parseVia };
