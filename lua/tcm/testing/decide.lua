@@ -12,6 +12,8 @@ local decide = {}
 ---@field forced? boolean it runs whatever is kept
 ---@field inquiry? Inquiry the one that found its `changes`
 ---@field depth? string of the coverage under which it runs
+---@field had_company? boolean another test of its plan ran beside it
+---@field wants_solitude? boolean it failed in company, where its own runner would have run it alone
 ---@field retries? integer so far
 ---@field counted? integer the sum of V8's counts when they slowed it too much
 

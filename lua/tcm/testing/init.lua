@@ -14,7 +14,7 @@ local testing = {}
 ---@param results Result[]
 ---@param options table
 local function run_stale(codebase, jobs, results, options)
-  local run = { codebase = codebase, options = options, stopped = async.signal() }
+  local run = { codebase = codebase, options = options, stopped = async.signal(), running = {} }
   local stale, unconfirmed = lists.filter(jobs, decide.is_stale), lists.filter(jobs, decide.is_unconfirmed)
   events.emit { type = "planned", results = results }
 

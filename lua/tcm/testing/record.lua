@@ -23,13 +23,12 @@ end
 ---@param codebase Codebase
 ---@param job Job
 ---@param outcome Outcome
----@param depth string
 ---@return string? unkept why not
-local function keep_pass(codebase, job, outcome, depth)
+local function keep_pass(codebase, job, outcome)
   local test, observation, store = job.test, outcome.observation, codebase.store
   if test.narrowed then return "only a part of it was run" end
   if not observation then return "its runner could not be followed" end
-  local idle = is_idle(codebase, test, observation, depth)
+  local idle = is_idle(codebase, test, observation, job.depth)
   local doubt = observation.doubts[1]
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 
@@ -63,11 +62,10 @@ end
 ---@param codebase Codebase
 ---@param job Job
 ---@param outcome Outcome
----@param depth string
-return function(codebase, job, outcome, depth)
+return function(codebase, job, outcome)
   local result, unkept = job.result, nil
   if outcome.passed and not result.flaky then
-    unkept = keep_pass(codebase, job, outcome, depth)
+    unkept = keep_pass(codebase, job, outcome)
     result.unkept = unkept
   else
     unkept = result.flaky and "it passed only on a retry" or nil
@@ -79,6 +77,6 @@ return function(codebase, job, outcome, depth)
     failed = not outcome.passed,
     unkept = unkept,
     counted = job.counted or outcome.observation and outcome.observation.counted,
-    depth = depth == "none" and job.counted and "functions" or depth,
+    depth = job.counted and "functions" or job.depth,
   })
 end

@@ -1,5 +1,6 @@
 -- The third step of a run: gives the stale tests their slots, longest first, alone or in their runner's batch.
 local async = require("tcm.async")
+local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
 local slots = require("tcm.slots")
@@ -10,6 +11,7 @@ local uv = require("luv")
 ---@field codebase Codebase
 ---@field options table
 ---@field stopped Signal fires when no more tests are to start
+---@field running table<Job, true> those that run in a process of their own
 
 ---Tests that never ran go first, as they may be the longest; among them, a larger file is the best guess.
 ---@param root string
@@ -44,14 +46,18 @@ local function take_slots(run, what, most)
   return held
 end
 
+---@param job Job
+---@return boolean
+local function is_batched(job) return job.test.plan.runner.batch ~= nil and not job.test.export end
+
+---Tests that share slots: a runner's batch, files that must run one at a time, or one test.
 ---@param run TestRun
 ---@param jobs Job[]
----@return Job[][] units each a batch or one test; batches first, while all slots are free
+---@return Job[][] units those of several tests first, while all slots are free
 local function units_of(run, jobs)
-  local groups, keys = lists.group(
-    longest_first(run.codebase.root, jobs),
-    function(job) return job.test.plan.runner.batch and not job.test.export and job.test.plan or job end
-  )
+  local groups, keys = lists.group(longest_first(run.codebase.root, jobs), function(job)
+    return (is_batched(job) or job.test.plan.serial == true) and job.test.plan or job
+  end)
   local batches, singles = {}, {}
   for _, key in ipairs(keys) do
     table.insert(#groups[key] > 1 and batches or singles, groups[key])
@@ -62,11 +68,10 @@ end
 ---@param run TestRun
 ---@param unit Job[]
 ---@param held Slot[]
-local function execute(run, unit, held)
+local function work_on(run, unit, held)
   local function release()
-    for _, slot in ipairs(table.move(held, 1, #held, 1, {})) do
-      table.remove(held)
-      slot:release()
+    while held[1] do
+      table.remove(held):release()
     end
   end
   local _ <close> = setmetatable({}, {
@@ -75,21 +80,30 @@ local function execute(run, unit, held)
       release()
     end,
   })
-  require("tcm.testing.execute")(run, unit, held, release)
+  async.context().test_run = run
+  if is_batched(unit[1]) then return execute.batch(run, unit, held) end
+  for index, job in ipairs(unit) do
+    if run.stopped.values or process.interrupted() then return end
+    execute.one(run, job, held, index == #unit and release or nil)
+  end
+end
+
+---@param run TestRun
+---@param unit Job[]
+---@return Task? task none once the run has stopped
+local function start(run, unit)
+  local what = #unit == 1 and unit[1].name or ("%d tests under %s"):format(#unit, unit[1].test.plan.runner.name)
+  local held = take_slots(run, what, is_batched(unit[1]) and #unit or 1)
+  return held[1] and async.spawn(work_on, run, unit, held)
 end
 
 ---@param run TestRun
 ---@param jobs Job[]
 return function(run, jobs)
-  local tasks = {}
   require("tcm.host.world").settle()
-  for _, unit in ipairs(units_of(run, jobs)) do
-    local what = #unit == 1 and unit[1].name or ("%d tests under %s"):format(#unit, unit[1].test.plan.runner.name)
-    local held = take_slots(run, what, #unit)
-    if #held == 0 then break end
-    tasks[#tasks + 1] = async.spawn(execute, run, unit, held)
-    -- Its next test could only wait, and would hold a slot meanwhile.
-    if unit[1].test.plan.serial == true then tasks[#tasks].ended:wait() end
+  async.join(lists.map(units_of(run, jobs), function(unit) return start(run, unit) end))
+
+  for _, job in ipairs(lists.filter(jobs, function(job) return job.wants_solitude end)) do
+    async.join { start(run, { job }) }
   end
-  async.join(tasks)
 end

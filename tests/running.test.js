@@ -1,0 +1,101 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { test } = require('node:test');
+const { SHAPES, project, spec } = require('./support/project.js');
+
+test('only the test that ran an edited function runs again, and says why', (t) => {
+  const sample = project(t, SHAPES);
+  sample.expect({ area: 'passed', edge: 'passed' });
+  sample.expect({ area: 'kept', edge: 'kept' });
+  sample.edit('lib.js', 'side * 4', 'side * 5');
+  assert.match(sample.expect({ area: 'kept', edge: 'stale' }, ['--dry-run']).edge.reason, /lib\.js#edge/);
+  sample.says(0, /edge\.test\.js would run:.*lib\.js#edge/s, ['why', 'edge']);
+  sample.says(0, /area\.test\.js is kept.*lib\.js changed, but/s, ['why', 'area']);
+  sample.expect({ area: 'kept', edge: 'failed' });
+  assert.match(sample.expect({ edge: 'failed' }).edge.reason, /failed last time/);
+  sample.edit('lib.js', 'side * 5', 'side * 4');
+  sample.expect({ area: 'kept', edge: 'kept' });
+});
+
+test('affected lists the tests of a file, a folder or a definition', (t) => {
+  const sample = project(t, SHAPES);
+  sample.says(2, /no test has a kept run/, ['affected', 'lib.js']);
+  sample.expect({ area: 'passed' });
+  assert.equal(sample.tcm(['affected', 'lib.js#edge']).stdout, 'test/edge.test.js\n');
+  assert.equal(sample.tcm(['affected', '../lib.js#area'], { cwd: 'test' }).stdout, 'test/area.test.js\n');
+  assert.equal(sample.tcm(['affected', 'test']).stdout, 'test/area.test.js\ntest/edge.test.js\n');
+  sample.says(2, /nowhere\.js/, ['affected', 'nowhere.js']);
+});
+
+test('a pattern is part of a name, or a path from the current folder', (t) => {
+  const sample = project(t, SHAPES);
+  sample.expect({ area: 'stale', edge: undefined }, ['--dry-run', 'are']);
+  sample.expect({ area: undefined, edge: 'stale' }, ['--dry-run', './edge.test.js'], { cwd: 'test' });
+  sample.says(2, /volume/, ['test', 'area', 'volume']);
+});
+
+test('the version that is used by turns outlives those that come and go', (t) => {
+  const sample = project(t, { ...SHAPES, '.tcm/rules/keep.lua': 'require("tcm").rules.KEPT_RUNS = 2' });
+  sample.expect({ area: 'passed' }, ['area']);
+  for (const other of ['side ** 2', 'side * side * 1']) {
+    sample.edit('lib.js', 'side * side', other);
+    sample.expect({ area: 'passed' }, ['area']);
+    sample.edit('lib.js', other, 'side * side');
+    sample.expect({ area: 'kept' }, ['area']);
+  }
+  sample.edit('lib.js', 'side * side', 'side ** 2');
+  sample.expect({ area: 'stale' }, ['--dry-run', 'area']);
+});
+
+/** A test that fails while a file that tcm is told to ignore exists, and removes it if asked to. */
+function moody(t, code = '') {
+  const sample = project(t, SHAPES);
+  const flag = `${sample.scratch}/bad-day`;
+  sample.write({
+    '.tcm/rules/ignore.lua': `require("tcm").rules.IGNORED_PATHS["${flag}"] = true`,
+    'test/moody.test.js': spec(`const fs = require('fs'); lib.area(1);
+      if (fs.existsSync('${flag}')) { ${code.replace('FLAG', `'${flag}'`)}; process.exit(1); }`),
+  });
+  return { sample, flag };
+}
+
+test('a failure drops the pass that held, also across an edit that does not count', (t) => {
+  const { sample, flag } = moody(t);
+  sample.expect({ moody: 'passed' }, ['moody']);
+  sample.edit('lib.js', 'side * 4', '4 * side');
+  fs.writeFileSync(flag, '');
+  assert.equal(sample.expect({ moody: 'failed' }, ['moody', '--fresh']).moody.wasKept, true);
+  sample.edit('lib.js', '4 * side', 'side * 4');
+  sample.expect({ moody: 'stale' }, ['moody', '--dry-run']);
+});
+
+test('a pass on a retry is flaky, and is not kept', (t) => {
+  const { sample, flag } = moody(t, 'fs.rmSync(FLAG)');
+  fs.writeFileSync(flag, '');
+  assert.equal(sample.expect({ moody: 'passed' }, ['moody', '--retries', '1']).moody.flaky, true);
+  assert.match(sample.expect({ moody: 'stale' }, ['moody', '--dry-run']).moody.reason, /retry/);
+});
+
+test('--bail starts nothing after a failure, and the longest test goes first', (t) => {
+  const sample = project(t, { ...SHAPES, 'test/slow.test.js': spec('lib.area(1); setTimeout(() => {}, 1500);') });
+  const options = { env: { TCM_SUITE_SLOTS: '1' } };
+  sample.expect({ slow: 'passed' }, [], options);
+  sample.edit('lib.js', 'module.exports', 'throw new Error("no");\nmodule.exports');
+  sample.expect({ slow: 'failed', area: 'stale', edge: 'stale' }, ['--bail'], options);
+});
+
+test('worktrees share results, and a run with no change writes nothing', (t) => {
+  const sample = project(t, SHAPES);
+  sample.git('init', '-q');
+  sample.git('add', '.');
+  sample.git('commit', '-qm', 'first');
+  sample.expect({ area: 'passed', edge: 'passed' });
+  assert.equal(sample.git('status', '--porcelain'), '');
+  sample.git('worktree', 'add', '-q', '../other');
+  sample.beside('other').expect({ area: 'kept', edge: 'kept' });
+
+  const store = () => fs.readFileSync(sample.path('.git/tcm/codebase.sqlite'));
+  const before = store();
+  sample.expect({ area: 'kept', edge: 'kept' });
+  assert.ok(store().equals(before));
+});
