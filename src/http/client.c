@@ -17,9 +17,7 @@
   X(curl_multi_socket_action) X(curl_multi_timeout) X(curl_multi_info_read) X(curl_multi_cleanup)
 // clang-format on
 
-static struct {
-  FUNCTIONS(LIBRARY_POINTER)
-} curl;
+static struct { FUNCTIONS(LIBRARY_POINTER) } curl;
 
 // The parentheses keep curl.h's macros of the same names out.
 #define SET(easy, option, value) (curl.curl_easy_setopt)(easy, option, value)

@@ -73,13 +73,13 @@ static int next_reply(lua_State *L) {
 
 int luaopen_tcm_host_http(lua_State *L) {
   static const luaL_Reg methods[] = {
-    {"start", start},
-    {"descriptor", descriptor},
-    {"advance", advance},
-    {"next_reply", next_reply},
-    {"close", close_client},
-    {"__gc", close_client},
-    {0},
+      {"start", start},
+      {"descriptor", descriptor},
+      {"advance", advance},
+      {"next_reply", next_reply},
+      {"close", close_client},
+      {"__gc", close_client},
+      {0},
   };
   static const luaL_Reg functions[] = {{"open", open_client}, {0}};
   define_class(L, CLIENT, methods);

@@ -6,6 +6,7 @@ local entry = require("tcm.cache.entry")
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
+local schema = require("tcm.store.schema")
 local tcm = require("tcm")
 local uv = require("luv")
 
@@ -19,9 +20,6 @@ local server = Server.new()
 ---@type Task[]
 local writes = {}
 
----@type table<Test, true> those that ran although the cache had been asked
-local asked = setmetatable({}, { __mode = "k" })
-
 ---@type table<Plan, string>
 local plan_keys = setmetatable({}, { __mode = "k" })
 
@@ -34,7 +32,7 @@ local function key_of(codebase, test)
   if not plan_keys[plan] then
     local node, system = process.which("node", plan.env.PATH), uv.os_uname()
     local project = type(codebase.manifest.name) == "string" and codebase.manifest.name or ""
-    local format = entry.FORMAT .. "." .. tcm.rules.KEPT_RUN_FORMAT
+    local format = entry.FORMAT .. "." .. schema.KEPT_RUN_FORMAT
     local node_stamp = node and codebase.world:stamp("content", node) or ""
     plan_keys[plan] = hash.of(format, project, system.sysname, system.machine, node_stamp, plan.recipe)
   end
@@ -75,13 +73,12 @@ function cache.fetch(codebase, tests)
   local fetched, known = {}, {}
   for index, test in ipairs(tests) do
     local key = keys[index]
-    asked[test] = bodies[key] ~= nil or nil
-    fetched[test] = lists.map(runs_in(key, bodies[key]), function(packed)
+    local runs = lists.map(runs_in(key, bodies[key]), function(packed)
       local run = entry.unpack(packed, known)
       if is_plausible(run, test) then return run end
       server:warn("an entry holds a malformed run")
     end)
-    bodies[key] = nil
+    fetched[test], bodies[key] = runs[1] and runs, nil
   end
   return fetched
 end
@@ -119,11 +116,11 @@ function cache.publish(codebase, test, run)
   end)
 end
 
----Starts to take back the passes of a test that has failed, unless they are known to be for other code.
+---Starts to take back the passes of a test that has failed, of which one may be for the same code.
 ---@param codebase Codebase
 ---@param test Test
 function cache.withdraw(codebase, test)
-  if not may_write() or asked[test] then return end
+  if not may_write() then return end
   update(key_of(codebase, test), function(earlier) return earlier[1] and {} end)
 end
 

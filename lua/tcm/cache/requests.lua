@@ -73,11 +73,12 @@ end
 ---@param body? string
 ---@return HttpReply
 function Requests:send(url, body)
-  return self.dropped or async.await(function(resume)
-    self.made = self.made + 1
-    self.unanswered[self.made] = { url = url, body = body, resume = resume }
-    self:advance_in(0)
-  end)
+  return self.dropped
+    or async.await(function(resume)
+      self.made = self.made + 1
+      self.unanswered[self.made] = { url = url, body = body, resume = resume }
+      self:advance_in(0)
+    end)
 end
 
 ---Fails the requests under way and all later ones, and closes the connections.

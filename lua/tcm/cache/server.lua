@@ -4,7 +4,7 @@ local async = require("tcm.async")
 local entry = require("tcm.cache.entry")
 local events = require("tcm.events")
 local host = require("tcm.host.process")
-local interrupt = require("tcm.process.interrupt")
+local process = require("tcm.process")
 local tcm = require("tcm")
 local uv = require("luv")
 
@@ -48,7 +48,7 @@ function Server.new()
       most_bytes = entry.MOST_BYTES,
       timeout_ms = math.max(REQUEST_MS, tcm.rules.CACHE_WAIT_MS),
     }
-    interrupt.listen(function()
+    process.on_interrupt(function()
       self.warned = true
       self:give_up("interrupted")
     end)

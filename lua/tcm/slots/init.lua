@@ -5,8 +5,8 @@ local async = require("tcm.async")
 local budget = require("tcm.slots.budget")
 local events = require("tcm.events")
 local host = require("tcm.host.process")
-local interrupt = require("tcm.process.interrupt")
 local lists = require("tcm.lists")
+local process = require("tcm.process")
 local uv = require("luv")
 
 local slots = {}
@@ -15,7 +15,6 @@ local OWN_DESCRIPTORS, DESCRIPTORS_PER_SLOT = 28, 5
 
 ---@class Slot
 ---@field index integer from 1 to the budget
----@field env table<string, string>
 ---@field release fun(self: Slot) closing it does the same
 
 ---@class SlotRequest
@@ -63,7 +62,7 @@ local function join()
   end
   local affordable = math.max((host.descriptor_limit() - OWN_DESCRIPTORS) // DESCRIPTORS_PER_SLOT, 1)
   joined = { ledger = ledger, turn = Turn.new(ledger, numbers, serve), most = math.min(#numbers, affordable) }
-  interrupt.listen(serve)
+  process.on_interrupt(serve)
   return joined
 end
 
@@ -77,7 +76,7 @@ local function new_slot(index)
     join().turn:free(index --[[@as integer]])
     serve()
   end
-  return setmetatable({ index = index or 1, env = {}, release = release }, { __close = release })
+  return setmetatable({ index = index or 1, release = release }, { __close = release })
 end
 
 ---@param root string
@@ -110,7 +109,7 @@ end
 local function serve_first()
   local request, turn = requests[1], join().turn
   if request then
-    local unwanted = interrupt.received() or request.abandon and request.abandon.values
+    local unwanted = process.interrupted() or request.abandon and request.abandon.values
     local slot = unwanted and new_slot() or take(request.root, request.what)
     if slot then
       end_wait()
