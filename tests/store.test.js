@@ -13,7 +13,10 @@ function script(sample, lua) {
   fs.writeFileSync(file, `local db = require("tcm.host.sqlite").open([[${sample.path(STORE)}]])\n${lua}`);
   return [`${TCM}-lua`, [file]];
 }
-const sql = (sample, text) => spawnSync(...script(sample, `print(db:get([[${text}]]))`)).stdout.toString().trim();
+const sql = (sample, text) =>
+  spawnSync(...script(sample, `print(db:get([[${text}]]))`))
+    .stdout.toString()
+    .trim();
 
 function recorded(t) {
   const sample = project(t, SHAPES);

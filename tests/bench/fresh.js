@@ -6,5 +6,9 @@ const { byTurns, compare, copyOf, run, tcm } = require('./measure.js');
 const [folder, ...own] = process.argv.slice(2);
 const root = copyOf(folder);
 tcm(root, 'test');
-const [ms, peerMs] = byTurns(Number(process.env.RUNS ?? 3), () => tcm(root, 'test', '--fresh'), () => run(root, own));
+const [ms, peerMs] = byTurns(
+  Number(process.env.RUNS ?? 3),
+  () => tcm(root, 'test', '--fresh'),
+  () => run(root, own),
+);
 compare(`\`--fresh\`, ${path.basename(root)}`, ms, path.basename(own[0]), peerMs);

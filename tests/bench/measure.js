@@ -78,4 +78,20 @@ const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 const compare = (work, ms, peer, peerMs) =>
   row(work, duration(ms), `${peer}: ${duration(peerMs)}`, `${(ms / peerMs).toPrecision(3)}x`);
 
-module.exports = { TCM, byTurns, compare, copyOf, duration, hyperfine, made, median, peakMemory, row, run, scratch, statuses, tcm, time };
+module.exports = {
+  TCM,
+  byTurns,
+  compare,
+  copyOf,
+  duration,
+  hyperfine,
+  made,
+  median,
+  peakMemory,
+  row,
+  run,
+  scratch,
+  statuses,
+  tcm,
+  time,
+};

@@ -33,5 +33,10 @@ for (const [work, key, show] of [
   ['recording', 'recordMs', duration],
   ['memory for recording', 'recordMemory', megabytes],
 ]) {
-  row(`10,000 tests, ${work}`, show(large[key]), `1,000 tests: ${show(small[key])}`, `${(large[key] / small[key]).toFixed(1)}x`);
+  row(
+    `10,000 tests, ${work}`,
+    show(large[key]),
+    `1,000 tests: ${show(small[key])}`,
+    `${(large[key] / small[key]).toFixed(1)}x`,
+  );
 }

@@ -27,7 +27,10 @@ assert.match(run(root, turbo), /1 cached, 1 total/);
 
 statuses(root);
 const tests = statuses(root);
-assert.deepEqual(tests.filter((test) => test.status !== 'kept'), []);
+assert.deepEqual(
+  tests.filter((test) => test.status !== 'kept'),
+  [],
+);
 
 const [ms, peerMs] = hyperfine(root, 200, `'${TCM}' test`, turbo.map((word) => `'${word}'`).join(' '));
 compare(`No change, ${manifest.name} (${tests.length} tests)`, ms, "Turborepo's cache hit", peerMs);

@@ -43,5 +43,10 @@ async function timeToFirstTest() {
     edit(version);
     times.push(await timeToFirstTest());
   }
-  compare('One edit, to the start of the first test', median(times), 'a start of Node', hyperfine(root, 30, 'node -e 0')[0]);
+  compare(
+    'One edit, to the start of the first test',
+    median(times),
+    'a start of Node',
+    hyperfine(root, 30, 'node -e 0')[0],
+  );
 })();

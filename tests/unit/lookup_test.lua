@@ -76,7 +76,10 @@ return {
       if round % 3 == 0 then async.sleep(30) end
       holding(root, names)
       disturb(root)
-      local same = lists.filter(names, function(name) return recorded[name] == describe(root, table.unpack(questions[name])) end)
+      local same = lists.filter(
+        names,
+        function(name) return recorded[name] == describe(root, table.unpack(questions[name])) end
+      )
       check.equal(holding(root, names), same, "round " .. round)
     end
   end,

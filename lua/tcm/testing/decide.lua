@@ -82,9 +82,7 @@ end
 function decide.jobs(codebase, tests, options)
   local jobs = lists.map(tests, new_job)
   decide.look_up(codebase, jobs)
-  if codebase.has_cache and not options.fresh then
-    require("tcm.testing.borrow")(codebase, jobs)
-  end
+  if codebase.has_cache and not options.fresh then require("tcm.testing.borrow")(codebase, jobs) end
   for _, job in ipairs(jobs) do
     judge(codebase, job, options)
   end

@@ -55,9 +55,10 @@ local function is_batched(job) return job.test.plan.runner.batch ~= nil and not 
 ---@param jobs Job[]
 ---@return Job[][] units those of several tests first, while all slots are free
 local function units_of(run, jobs)
-  local groups, keys = lists.group(longest_first(run.codebase.root, jobs), function(job)
-    return (is_batched(job) or job.test.plan.serial == true) and job.test.plan or job
-  end)
+  local groups, keys = lists.group(
+    longest_first(run.codebase.root, jobs),
+    function(job) return (is_batched(job) or job.test.plan.serial == true) and job.test.plan or job end
+  )
   local batches, singles = {}, {}
   for _, key in ipairs(keys) do
     table.insert(#groups[key] > 1 and batches or singles, groups[key])
