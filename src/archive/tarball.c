@@ -25,6 +25,8 @@ static struct { ZLIB_FUNCTIONS(LIBRARY_POINTER) } zlib;
 // clang-format on
 
 enum { NPM_MTIME = 499162500 }; // 1985-10-26 08:15 UTC, which npm gives every file
+// Level 4 takes a fifth of the time of npm's 9, for some 8% more bytes.
+static const char GZIP_OPTIONS[] = "gzip:!timestamp,gzip:compression-level=4";
 
 static const char *load_libraries(void) {
   const char *error = library_load("libarchive.so.13", (const char *[]){ARCHIVE_FUNCTIONS(LIBRARY_NAME) NULL}, &lib);
@@ -45,7 +47,7 @@ const char *tarball_create(TarballWriter *writer, const char *path) {
   struct archive *archive = writer->archive = lib.archive_write_new();
   if (!archive) return strerror(ENOMEM);
   bool failed = lib.archive_write_set_format_pax_restricted(archive) || lib.archive_write_add_filter_gzip(archive) ||
-                lib.archive_write_set_options(archive, "gzip:!timestamp") ||
+                lib.archive_write_set_options(archive, GZIP_OPTIONS) ||
                 lib.archive_write_open_filename(archive, path);
   return failed ? error_of(archive) : NULL;
 }
