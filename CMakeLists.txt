@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(tcm VERSION 0.1.0 DESCRIPTION "Reruns only the Node.js tests whose code changed" LANGUAGES C)
+file(READ package.json manifest)
+string(JSON version GET "${manifest}" version)
+project(tcm VERSION ${version} DESCRIPTION "Reruns only the Node.js tests whose code changed" LANGUAGES C)
 
 option(TCM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(TCM_FUZZ "Build the libFuzzer targets" OFF)
 option(TCM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -44,3 +47,8 @@ target_link_libraries(tcm PRIVATE tcm-host)
 # Runs a Lua script on the same host, for unit tests and benchmarks.
 add_executable(tcm-lua tests/support/tcm_lua.c)
 target_link_libraries(tcm-lua PRIVATE tcm-host)
+
+if(TCM_FUZZ)
+  include(cmake/fuzz.cmake)
+endif()
+include(cmake/install.cmake)
