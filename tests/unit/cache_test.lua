@@ -35,7 +35,8 @@ cases["runs come back as they went, under their own key only"] = function()
 end
 
 cases["a run with an unknown kind or an impossible name is left out"] = function()
-  for _, change in ipairs { { kind = "../host" }, { kind = "nothing" }, { name = "a\0b" }, { name = ("a"):rep(9000) } } do
+  local changes = { { kind = "../host" }, { kind = "nothing" }, { name = "a\0b" }, { name = ("a"):rep(9000) } }
+  for _, change in ipairs(changes) do
     local dependency = lists.merge({ kind = "content", name = "a", stamp = hash.of(1) }, change)
     check.equal(
       read("key", entry.encode("key", { entry.pack { recipe = "", ms = 1, dependencies = { dependency } } })),

@@ -25,9 +25,11 @@ local DEPENDENCY, DETAIL, RUN = "<s1s2c16s4", "<s4c16", "<s1I4I4"
 local function pack_dependency(dependency)
   local details = dependency.details
   local parts = { DEPENDENCY:pack(dependency.kind, dependency.name, dependency.stamp, dependency.via or "") }
-  parts[2] = details and "\1" -- Having no details is not the same as having none that could differ.
-  for index, question in ipairs(details and lists.sorted_keys(details) or {}) do
-    parts[index + 2] = DETAIL:pack(question, details[question])
+  if details then
+    parts[2] = "\1" -- An empty set of details always holds, so it differs from none.
+    for index, question in ipairs(lists.sorted_keys(details)) do
+      parts[index + 2] = DETAIL:pack(question, details[question])
+    end
   end
   return table.concat(parts)
 end
@@ -102,8 +104,9 @@ end
 ---@param message string
 ---@return string
 local function stdout_of(message)
-  local at, tag, size = 1, nil, nil
+  local at = 1
   for _ = 1, 64 do
+    local tag, size
     tag, at = read_varint(message, at)
     size, at = read_varint(message, at)
     if tag & 7 ~= 0 then
@@ -148,13 +151,12 @@ local function decode(key, message)
     items[index], at = unpack("<s4", payload, at)
   end
   for index = 1, run_count do
-    local run, count, number = { items = {} }, nil, nil
-    run.recipe, run.ms, count, at = RUN:unpack(payload, at)
+    local recipe, ms, count, numbers_at = RUN:unpack(payload, at)
+    local own = {}
     for position = 1, count do
-      number, at = unpack("<I4", payload, at)
-      run.items[position] = assert(items[number])
+      own[position] = assert(items[unpack("<I4", payload, numbers_at + (position - 1) * 4)])
     end
-    runs[index] = run
+    runs[index], at = { recipe = recipe, ms = ms, items = own }, numbers_at + count * 4
   end
   assert(at == #payload + 1)
   return runs

@@ -51,7 +51,7 @@ function Requests:answer(number, reply)
   request.resume(reply)
 end
 
----@private
+---@package
 function Requests:advance()
   while self.room > 0 and self.started < self.made do
     self.room, self.started = self.room - 1, self.started + 1

@@ -19,7 +19,7 @@ local REQUEST_MS = 10000 -- for writes, which nothing waits for until the run en
 ---@field private requests? Requests
 ---@field private waited_ms number
 ---@field private answered boolean it has given a proper answer
----@field private warned boolean
+---@field package warned boolean
 ---@field private given_up boolean
 local Server = {}
 Server.__index = Server

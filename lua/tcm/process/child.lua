@@ -132,8 +132,10 @@ end
 function Child:reap()
   local exit = self.exit
   if not exit.code then
-    exit.code, exit.signal = host.reap(exit.pid)
-    exit.ms = async.now() - self.started
+    local code, signal = host.reap(exit.pid)
+    if code then
+      exit.code, exit.signal, exit.ms = code, signal, async.now() - self.started
+    end
   end
   return exit.code ~= nil
 end

@@ -42,7 +42,7 @@ function budget.of_cpus(system)
   local last_online = tonumber(online and online:match("(%d+)%s*$")) or math.huge
   local most, numbers = cgroup_quota(system), {}
   for first, last in (allowed or "0"):gmatch("(%d+)%-?(%d*)") do
-    for cpu = tonumber(first), math.min(tonumber(last) or tonumber(first), last_online, budget.MOST_SLOTS - 1) do
+    for cpu = tonumber(first), math.min(tonumber(last) or assert(tonumber(first)), last_online, budget.MOST_SLOTS - 1) do
       if #numbers < most then table.insert(numbers, cpu + 1) end
     end
   end
@@ -53,8 +53,8 @@ end
 function budget.slots()
   local text = os.getenv("TCM_SUITE_SLOTS") or ""
   if text == "" then return budget.of_cpus("") end
-  local count, numbers = tonumber(text:match("^%s*(%d+)%s*$")), {}
-  if not count or count < 1 then errors.mistake('TCM_SUITE_SLOTS must be a whole number from 1 up, not "%s"', text) end
+  local count, numbers = tonumber(text:match("^%s*(%d+)%s*$")) or 0, {}
+  if count < 1 then errors.mistake('TCM_SUITE_SLOTS must be a whole number from 1 up, not "%s"', text) end
   for number = 1, math.min(count, budget.MOST_SLOTS) do
     numbers[number] = number
   end

@@ -34,7 +34,7 @@ function Ledger.open(folder)
   local file, flags = folder .. "/slots", uv.constants.O_RDWR | uv.constants.O_CREAT
   local fd, refusal = uv.fs_open(file, flags, tonumber("600", 8))
   if not fd then return nil, refusal end
-  return setmetatable({ file = file, fd = fd }, Ledger)
+  return (setmetatable({ file = file, fd = fd }, Ledger))
 end
 
 ---A ledger that no other run sees.
