@@ -14,7 +14,7 @@ local batch = {}
 ---@field newest integer
 ---@field program string its command's file, in its package
 ---@field arguments fun(words: string[]): string[]? those to keep, or nil if the call runs no tests
----@field list_any fun(codebase: Codebase, program: string, args: string[]): string[] lists files, in any version
+---@field list_any fun(program: string, args: string[]): string[] lists files, in any version
 ---@field report_to fun(file: string): string[] arguments for one run with a JSON report, in any version
 
 ---Starts a script of a runner's glue.
@@ -23,7 +23,7 @@ local batch = {}
 ---@param script string
 ---@return Launch
 function batch.glue(codebase, plan, script)
-  local file = launch.glue(codebase, ("%s/%s.cjs"):format(plan.runner.name, script))
+  local file = launch.glue(("%s/%s.cjs"):format(plan.runner.name, script))
   return launch.node(plan, lists.concat({ file }, launch.expand(codebase, plan, plan.args)))
 end
 
@@ -57,8 +57,8 @@ local function find(runner, codebase, plan)
   local stdout = unfollowed_version(runner, plan) and require("tcm.batch.unfollowed").list(runner, codebase, plan, what)
     or launch.ask(codebase, what, batch.glue(codebase, plan, "list"))
   local found = batch.answer(stdout) or require("tcm.errors").mistake("%s gave no list: %s", what, stdout)
-  local files = lists.sorted_keys(lists.set(found))
-  plan.file_count = #files
+  local files = lists.sorted_keys(lists.set(found.files or found))
+  plan.covered_files = found.coverage and #files or nil
   return files
 end
 

@@ -1,10 +1,10 @@
 -- Divides what a batch did among its files. Each gets its own section, and what the runner did outside all sections.
-local facts = require("tcm.runners.facts")
 local lists = require("tcm.lists")
 local names = require("tcm.names")
 local pragmas = require("tcm.kinds.pragmas")
 
 local BY_PATH = lists.set { "content", "stat", "type" }
+local ONLY = { "%.only%s*[(.`]", "%f[%w_.]fit%s*[(.]", "%f[%w_.]fdescribe%s*[(.]", "%f[%w_]only%s*:%s*true" }
 
 ---@class Observations
 ---@field private trace Trace
@@ -61,6 +61,13 @@ function Observations:read_for(file, inside)
   return inputs
 end
 
+---Whether a file in which tests were skipped may have asked for that with `.only` or its like.
+---@param text string
+---@return boolean
+local function singles_out(text)
+  return lists.find(ONLY, function(pattern) return text:find(pattern) end) ~= nil
+end
+
 ---@param codebase Codebase
 ---@param file BatchFile
 ---@param observation Observation
@@ -73,7 +80,7 @@ local function add_own_text(codebase, file, observation)
   end
   table.insert(observation.inputs, { kind = "pragmas", name = name, stamp = stamp, details = pragmas.details(text) })
   if file.wrote_snapshot then table.insert(observation.doubts, { reason = "snapshot" }) end
-  if file.skipped and facts.has_only(text) then table.insert(observation.doubts, { reason = "only" }) end
+  if file.skipped and singles_out(text) then table.insert(observation.doubts, { reason = "only" }) end
 end
 
 ---@param path string of the test file, which is also its section

@@ -16,7 +16,7 @@ local POLL_MS = 50
 
 ---@class Round one start of the runner
 ---@field runner BatchRunner
----@field run BatchRun
+---@field run Batch
 ---@field paths string[] of its files, in order
 ---@field progress Progress
 ---@field timed_out? boolean tcm ended it, since a file took too long
@@ -40,7 +40,7 @@ local function read_messages(round, mailbox)
     if file and type == "started" and not file.announced then
       file.announced = true
       round.run.started(file.test)
-    elseif file and type == "finished" and file.finished and round.run.ran then
+    elseif file and type == "finished" and file.finished then
       round.run.ran(file.test, file.passed, file.ms)
     end
   end
@@ -66,19 +66,20 @@ local function start_and_follow(codebase, plan, round)
   local mailbox <close> = Mailbox.new()
   local run, times = round.run, {}
   for path, file in pairs(round.progress.files) do
-    times[path] = file.test.expected_ms
+    times[path] = file.test.history and file.test.history.ms
   end
   local command = batch.glue(codebase, plan, "run") --[[@as TracedLaunch]]
-  command.env = lists.merge(command.env, run.env, { TCM_COVERAGE = "sections" })
+  command.env = lists.merge(command.env, round.progress.files[round.paths[1]].test.env, { TCM_COVERAGE = "sections" })
   command.depth, command.split, command.output_limit = run.depth, true, 1 << 20
   command.input = json.encode {
     messages = mailbox.file,
     files = round.paths,
     times = times,
     workers = run.workers,
-    whole = plan.narrowed or #round.paths == plan.file_count,
+    whole = plan.narrowed and not plan.has_run or #round.paths == plan.covered_files,
     chosen = plan.globs ~= nil,
   }
+  plan.has_run = true
   local task = async.spawn(trace.run, codebase, command)
   repeat
     wait_at_most(task, POLL_MS)
@@ -115,9 +116,8 @@ local function outcome_of(round, file, trouble, blamed)
     outcome.passed, outcome.ms = false, file.since and async.now() - file.since or 0
     local why = round.progress.planned and file.parts == 0 and "did not take this file for a test"
       or "did not finish this file"
-    if not file.timed_out then
-      output = lists.concat(output, { ("%s %s:"):format(round.runner.title, why), trouble })
-    end
+    local note = file.timed_out and { ("tcm: it did not end within %g s"):format(round.run.timeout_ms / 1000) }
+    output = lists.concat(output, note or { ("%s %s:"):format(round.runner.title, why), trouble })
   elseif trouble and not blamed and file.passed then
     outcome.passed = false
     output = lists.concat(output, { ("its tests passed, but %s failed:"):format(round.runner.title), trouble })
@@ -140,8 +140,8 @@ end
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[]
----@param run BatchRun
----@return Test[] left those that another's timeout kept from finishing
+---@param run Batch
+---@return Test[]? left those that another's timeout kept from finishing; nil if the run has been stopped
 local function run_round(runner, codebase, plan, tests, run)
   local paths, by_path = {}, {}
   for index, test in ipairs(tests) do
@@ -167,16 +167,29 @@ local function run_round(runner, codebase, plan, tests, run)
       table.insert(left, file.test)
     end
   end
-  return left
+  return (round.timed_out or not exit.stopped) and left or nil
+end
+
+---Suites have variables that other tests don't, and a runner gives all its files the same.
+---@param test Test
+---@return string
+local function environment_of(test)
+  local env = test.env or {}
+  return table.concat(lists.map(lists.sorted_keys(env), function(name) return ("%s=%s"):format(name, env[name]) end), "\0")
 end
 
 ---@param runner BatchRunner
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[] longest first
----@param run BatchRun
+---@param run Batch
 return function(runner, codebase, plan, tests, run)
-  while tests[1] and not process.interrupted() do
-    tests = run_round(runner, codebase, plan, tests, run)
+  local groups, environments = lists.group(tests, environment_of)
+  for _, environment in ipairs(environments) do
+    local left = groups[environment]
+    while left and left[1] and not process.interrupted() do
+      left = run_round(runner, codebase, plan, left, run)
+    end
+    if not left then return end
   end
 end

@@ -20,7 +20,7 @@ local function program_of(runner, plan) return launch.installed(plan, runner.nam
 ---@param what string
 ---@return string stdout
 function unfollowed.list(runner, codebase, plan, what)
-  local args = runner.list_any(codebase, program_of(runner, plan), launch.expand(codebase, plan, plan.args))
+  local args = runner.list_any(program_of(runner, plan), launch.expand(codebase, plan, plan.args))
   local exit = process.run(lists.merge(launch.node(plan, args), { split = true }))
   if not exit.ok then errors.mistake("%s failed: %s", what, (exit.stderr .. exit.stdout):match("^%s*(.-)%s*$")) end
   return exit.stdout
@@ -51,7 +51,7 @@ end
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[]
----@param run BatchRun
+---@param run Batch
 function unfollowed.run(runner, version, codebase, plan, tests, run)
   local subject = ("%s %s (only %d to %d)"):format(runner.title, version, runner.oldest, runner.newest)
   events.warning("tcm can't follow %s, so all its tests run every time", subject)
@@ -59,7 +59,7 @@ function unfollowed.run(runner, version, codebase, plan, tests, run)
   local args =
     lists.concat({ program_of(runner, plan) }, launch.expand(codebase, plan, plan.args), runner.report_to(report.file))
   local command = launch.node(plan, args)
-  command.env = lists.merge(command.env, run.env)
+  command.env = lists.merge(command.env, tests[1].env)
   command.timeout_ms = run.timeout_ms and run.timeout_ms * #tests
   local exit = process.run(command)
 

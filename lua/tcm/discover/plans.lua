@@ -26,6 +26,7 @@ local tcm = require("tcm")
 ---@field guessed? boolean no script names its runner
 ---@field narrowed? boolean by arguments after `--`
 ---@field serial? boolean|string its runner would run one file at a time
+---@field covered_files? integer how many files it has, if its runner is to report their coverage
 ---@field settings? string[] more for the recipe
 ---@field recipe string a hash of all that says how its tests are run
 ---@field [string] any

@@ -13,6 +13,6 @@ return require("tcm.batch").runner {
   arguments = function(words)
     return lists.filter(words, function(word) return not WATCHING[word] end)
   end,
-  list_any = function(_, program, args) return lists.concat({ program }, args, { "--listTests", "--json" }) end,
+  list_any = function(program, args) return lists.concat({ program }, args, { "--listTests", "--json" }) end,
   report_to = function(file) return { "--json", "--outputFile=" .. file } end,
 }

@@ -11,6 +11,6 @@ return require("tcm.batch").runner {
   newest = 5,
   program = "vitest.mjs",
   arguments = function(words) return not NOT_TESTS[words[1]] and words or nil end,
-  list_any = function(codebase, _, args) return lists.concat({ launch.glue(codebase, "vitest/list-any.cjs") }, args) end,
+  list_any = function(_, args) return lists.concat({ launch.glue("vitest/list-any.cjs") }, args) end,
   report_to = function(file) return { "--run", "--reporter=json", "--outputFile=" .. file } end,
 }

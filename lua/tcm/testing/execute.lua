@@ -176,9 +176,12 @@ end
 ---@param jobs Job[]
 ---@param held Slot[]
 function execute.batch(run, jobs, held)
+  -- A runner's own coverage report is true only if all its files run together.
+  local plan = jobs[1].test.plan
+  local together = plan.covered_files and (plan.narrowed or #jobs == plan.covered_files)
   while jobs[1] do
     local groups, depths = lists.group(jobs, function(job)
-      job.depth = job.depth or tcm.rules.coverage_depth(job.test)
+      job.depth = job.depth or together and "blocks" or tcm.rules.coverage_depth(job.test)
       return job.depth
     end)
     jobs = {}

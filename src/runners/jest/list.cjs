@@ -1,4 +1,4 @@
-// Answers with the test files that Jest would run.
+// Answers with the test files that Jest would run, and whether it would report their coverage.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
@@ -43,6 +43,6 @@ main(() =>
     const followsImports = globalConfig.onlyChanged || globalConfig.findRelatedTests;
     const looksFurther = configs.some(({ haste }) => haste.enableSymlinks || haste.retainAllFiles);
     if (!followsImports && !looksFurther) core('jest-runtime').default.createHasteMap = namesOnly;
-    Sequencer.install(globalConfig, (tests) => answer(tests.map((test) => test.path)));
+    Sequencer.install(globalConfig, (tests) => answer({ files: tests.map((test) => test.path), coverage: globalConfig.collectCoverage }));
   }),
 );

@@ -1,4 +1,4 @@
-// Answers with the test files that Vitest would run.
+// Answers with the test files that Vitest would run, and whether it would report their coverage.
 'use strict';
 const { answer, main } = require('../batch/channel.cjs');
 const { openFollowed } = require('./configuration.cjs');
@@ -6,5 +6,6 @@ const { openFollowed } = require('./configuration.cjs');
 main(async () => {
   const { vitest, filters } = await openFollowed();
   const specifications = await vitest.getRelevantTestSpecifications(filters);
-  return answer(specifications.map((/** @type {any} */ found) => found.moduleId));
+  const files = specifications.map((/** @type {any} */ found) => found.moduleId);
+  return answer({ files, coverage: vitest.config.coverage.enabled });
 });
