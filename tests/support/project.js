@@ -121,6 +121,12 @@ function project(t, files = {}) {
   return new Project(scratch, path.join(scratch, 'sample')).write({ 'package.json': manifest, ...files });
 }
 
+/** Gives a project the runners and compilers that are installed for tcm's tests. */
+function withPackages(sample) {
+  fs.symlinkSync(fs.realpathSync(path.join(__dirname, '../../node_modules')), sample.path('node_modules'));
+  return sample;
+}
+
 /** Waits until a condition holds. */
 async function until(condition) {
   for (let tries = 0; !condition(); tries++) {
@@ -129,4 +135,4 @@ async function until(condition) {
   }
 }
 
-module.exports = { SHAPES, TCM, project, spec, until };
+module.exports = { SHAPES, TCM, project, spec, until, withPackages };

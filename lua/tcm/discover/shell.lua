@@ -68,7 +68,8 @@ function Reader:pieces()
       piece = { text = self:substitution(), quoted = in_quotes, splits = not in_quotes }
     elseif first == "\\" then
       local escaped = self:take(in_quotes and '\\[$`"\\\n]' or "\\.")
-      piece.text = escaped and escaped:sub(2):gsub("\n", "") or self:take(".")
+      piece = { text = escaped and escaped:sub(2) or self:take("."), quoted = true }
+      if escaped == "\\\n" then piece = { text = "", quoted = false, splits = true } end
     elseif in_quotes then
       piece.text = self:take('[^"$`\\]+')
     elseif first == "'" then

@@ -1,0 +1,73 @@
+// Runners whose files would share a process.
+const { test } = require('node:test');
+const { SHAPES, project, spec, withPackages } = require('./support/project.js');
+
+const sampleWith = (t, script, files) =>
+  withPackages(project(t, { 'package.json': { scripts: { test: script } }, 'lib.js': SHAPES['lib.js'], ...files }));
+
+const MOCHA = {
+  'test/area.js': spec("it('area', () => assert.equal(lib.area(3), 9));"),
+  'test/edge.js': spec("it('edge', () => assert.equal(lib.edge(3), 12));"),
+};
+
+test('each file of Mocha has a result of its own', (t) => {
+  const sample = sampleWith(t, 'mocha', MOCHA);
+  sample.expect({ area: 'passed', edge: 'passed' });
+  sample.edit('lib.js', 'side * side', 'side + side');
+  sample.write({ 'test/new.js': spec("it('new', () => lib.edge(1));") });
+  sample.expect({ area: 'failed', edge: 'kept', new: 'passed' });
+});
+
+test("Mocha's configuration chooses the files and counts for them", (t) => {
+  const sample = sampleWith(t, 'mocha --ignore "**/edge.js"', {
+    ...MOCHA,
+    '.mocharc.js': "module.exports = { recursive: true, 'node-option': ['expose-gc'] };",
+    'test/deep/collects.js': spec("it('collects', () => { lib.area(1); gc(); });"),
+  });
+  sample.expect({ area: 'passed', collects: 'passed', edge: undefined });
+  sample.edit('.mocharc.js', 'expose-gc', 'no-warnings');
+  sample.expect({ collects: 'failed' }, ['collects']);
+  sample.write({ '.mocharc.js': 'throw new Error("broken");' }).says(2, /\.mocharc\.js.*broken/, ['test']);
+});
+
+test('what one file of Mocha sets up reaches the others', (t) => {
+  const sample = sampleWith(t, 'mocha', {
+    'test/area.js': spec("it('area', () => assert.equal(lib.area(SIDE), UNIT * 9));"),
+    'test/edge.js': spec("\nbeforeEach(() => { global.UNIT = 1; });\nit('edge', () => assert.equal(lib.edge(3), 12));"),
+    'test/setup.js': 'global.SIDE = 3;\n',
+  });
+  sample.expect({ area: 'passed', edge: 'passed', setup: undefined });
+  sample.edit('lib.js', '* 4', '* 5');
+  sample.expect({ area: 'kept', edge: 'failed' });
+  sample
+    .write({ 'test/hooks.js': "afterEach(() => { throw new Error('no'); });" })
+    .expect({ area: 'failed' }, ['area']);
+});
+
+test('a file with .only is never kept', (t) => {
+  const sample = sampleWith(t, 'mocha', {
+    'test/area.js': spec("it.only('a', () => lib.area(1)); it('b', assert.fail);"),
+  });
+  sample.expect({ area: 'passed' });
+  sample.expect({ area: 'passed' });
+});
+
+test('files that get in each other’s way pass as under their runner', (t) => {
+  const holds = `const fs = require('node:fs');
+it('holds', (done) => { fs.mkdirSync('held'); setTimeout(() => fs.rmdir('held', done), 1000); }).timeout(0);`;
+  const sample = sampleWith(t, 'mocha', { 'test/a.js': holds, 'test/b.js': holds });
+  sample.expect({ a: 'passed', b: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
+});
+
+test('tape takes its globs, preloads and ignored files', (t) => {
+  const tape = (check) => spec(`require('tape')('it', (t) => { t.equal(${check}); t.end(); });`);
+  const sample = sampleWith(t, 'tape -r ./side.js --ignore-pattern old "test/**/*.js" | tap-spec', {
+    'side.js': 'global.SIDE = 3;',
+    'test/area.js': tape('lib.area(SIDE), 9'),
+    'test/[edge].js': tape('lib.edge(SIDE), 12'),
+    'test/old/gone.js': 'throw 1;',
+  });
+  sample.expect({ area: 'passed', '[edge]': 'passed', gone: undefined });
+  sample.edit('lib.js', '* 4', '* 5');
+  sample.expect({ area: 'kept', '[edge]': 'failed' });
+});
