@@ -49,7 +49,8 @@ local lines = {
   '#include "host/embedded.h"\n',
   -- Names this build, and makes a compiler cache see that the included bytes changed.
   ('const char embedded_digest[] = "%s";\n'):format(assert(io.popen("sha256sum <'" .. output .. ".bin'")):read(32)),
-  ('__asm__(".section .rodata\\n.globl embedded_bytes\\nembedded_bytes: .inc" "bin \\"%s.bin\\"\\n.text");\n'):format(output),
+  '__asm__(".section .rodata\\n.globl embedded_bytes\\nembedded_bytes:\\n"\n',
+  ('  ".inc" "bin \\"%s.bin\\"\\n.text");\n'):format(output),
 }
 for _, name in ipairs { "embedded_modules", "embedded_assets" } do
   lines[#lines + 1] = ("const Embedded %s[] = {\n%s  {0},\n};\n"):format(name, table.concat(rows[name]))

@@ -1,5 +1,6 @@
 -- The one stream of events. The steps of a run emit them, and only reporters talk to the user.
 local async = require("tcm.async")
+local lists = require("tcm.lists")
 
 local events = {}
 
@@ -28,9 +29,8 @@ function events.warning(format, ...) events.emit { type = "warning", text = form
 ---@return table subscription closing it ends the subscription
 function events.subscribe(listener)
   table.insert(listeners, listener)
-  return setmetatable({}, {
-    __close = function() listeners = require("tcm.lists").filter(listeners, function(other) return other ~= listener end) end,
-  })
+  local function is_other(other) return other ~= listener end
+  return setmetatable({}, { __close = function() listeners = lists.filter(listeners, is_other) end })
 end
 
 return events

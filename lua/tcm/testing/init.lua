@@ -54,8 +54,8 @@ function testing.run(codebase, options)
     end
   end
 
-  local slots = package.loaded["tcm.slots"]
-  events.emit { type = "done", results = results, ms = async.now() - began, waited_ms = slots and slots.waited_ms() or 0 }
+  local waited_ms = package.loaded["tcm.slots"] and require("tcm.slots").waited_ms() or 0
+  events.emit { type = "done", results = results, ms = async.now() - began, waited_ms = waited_ms }
   return results
 end
 

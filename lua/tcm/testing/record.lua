@@ -63,7 +63,8 @@ end
 ---@param job Job
 ---@param outcome Outcome
 return function(codebase, job, outcome)
-  local result, unkept = job.result, nil
+  local result = job.result
+  local unkept
   if outcome.passed and not result.flaky then
     unkept = keep_pass(codebase, job, outcome)
     result.unkept = unkept
