@@ -17,17 +17,24 @@ local function run(args)
     local help = require("tcm.cli.help")
     console.stdout:write(command and help.of_command(command) or help.of_tcm())
   else
-    report.subscribe(require("tcm.report.messages")())
     return async.run(require("tcm.commands." .. command.name), options) or 0
   end
   return 0
+end
+
+---Ends a run whose reader has gone, as SIGPIPE would. One that has only its last lines to write keeps its status.
+local function stop_soon()
+  async.spawn(function()
+    async.sleep(1)
+    require("tcm.process.interrupt").raise(require("luv").constants.SIGPIPE)
+  end)
 end
 
 ---@param problem any
 ---@return integer status
 local function explain(problem)
   if type(problem) == "table" and problem.mistake then
-    console.stderr:line("tcm: " .. problem.mistake:gsub("%s*\n%s*", " "))
+    events.emit { type = "mistake", text = problem.mistake }
     return MISTAKE
   end
   console.stderr:write(("tcm: a fault in tcm itself; please report it\n%s\n"):format(problem))
@@ -37,6 +44,8 @@ end
 ---@param args string[]
 ---@return integer status
 return function(args)
+  report.subscribe(require("tcm.report.messages")())
+  console.on_broken = stop_soon
   local ok, outcome = xpcall(run, errors.with_stack, args)
   events.emit { type = "ended" }
   local status = ok and outcome or explain(outcome)

@@ -17,10 +17,11 @@ end
 ---@return integer status
 return function(options)
   refuse_conflicts(options)
-  report.start(options, require("tcm.report.lines")(report.stream(options), options))
   if options.watch then return require("tcm.watch")(options) end
 
+  report.start(options, require("tcm.report.lines")(report.stream(options), options))
   local codebase <close> = require("tcm.codebase").open()
+  local _timeline <close> = not options.dry_run and require("tcm.report.timeline").record(codebase)
   for _, result in ipairs(require("tcm.testing").run(codebase, options)) do
     if result.status == "failed" or (result.status == "stale" and not options.dry_run) then return 1 end
   end

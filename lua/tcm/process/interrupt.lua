@@ -10,16 +10,20 @@ local received
 ---@type fun(again: boolean)[]
 local listeners = {}
 
+---Acts as if the signal had come.
+---@param signal integer
+function interrupt.raise(signal)
+  local again = received ~= nil
+  received = received or signal
+  for _, listener in ipairs(listeners) do
+    listener(again)
+  end
+end
+
 ---@param signal integer
 local function catch(signal)
   local handle = assert(uv.new_signal())
-  handle:start(signal, function()
-    local again = received ~= nil
-    received = received or signal
-    for _, listener in ipairs(listeners) do
-      listener(again)
-    end
-  end)
+  handle:start(signal, function() interrupt.raise(signal) end)
   handle:unref()
 end
 

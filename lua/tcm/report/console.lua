@@ -17,7 +17,7 @@ Stream.__index = Stream
 
 local console = {}
 
----Called when a write first fails.
+---Called when the reader of standard output has gone.
 ---@type fun()?
 console.on_broken = nil
 
@@ -35,7 +35,7 @@ local function put(stream, bytes)
       uv.sleep(1)
     else
       stream.broken = code
-      if console.on_broken then console.on_broken() end
+      if code == "EPIPE" and stream == console.stdout and console.on_broken then console.on_broken() end
     end
   end
 end

@@ -32,6 +32,8 @@ return function()
     stderr:write(stderr:paint("yellow", "tcm: warning: ") .. text.visible(event.text) .. "\n")
   end
 
+  function messages.mistake(event) stderr:line("tcm: " .. event.text:gsub("%s*\n%s*", " ")) end
+
   -- What a stage prints and runs is shown with that stage.
   function messages.output(event)
     if not event.stage then stderr:write(text.output(event.text, stderr.coloured) .. "\n") end
@@ -39,7 +41,8 @@ return function()
 
   function messages.work(event)
     if not event.kept and not event.stage then
-      messages.notice { text = ("ran %s (%s)"):format(event.name, text.duration(event.ms)) }
+      local unkept = event.unkept and "; not kept: " .. event.unkept or ""
+      messages.notice { text = ("ran %s (%s)%s"):format(event.name, text.duration(event.ms), unkept) }
     end
   end
 

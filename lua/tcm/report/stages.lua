@@ -1,4 +1,5 @@
 -- The lines of `tcm verify`. What a stage says is held back, and written in one piece when the stage ends.
+local async = require("tcm.async")
 local lines_of = require("tcm.report.lines")
 local lists = require("tcm.lists")
 local text = require("tcm.report.text")
@@ -30,7 +31,10 @@ return function(stream, options)
   function reporter.work(event)
     if not event.stage then return end
     local note = stream:paint("dim", event.kept and "(kept)" or "(" .. text.duration(event.ms) .. ")")
-    open[event.stage].stream:write(("$ %s %s\n"):format(text.visible(event.name), note))
+    open[event.stage].stream:write(("$ %s %s\n"):format(text.visible(async.context().command or event.name), note))
+    if event.unkept then
+      open[event.stage].stream:write(stream:paint("yellow", "not kept: " .. text.visible(event.unkept)) .. "\n")
+    end
   end
 
   function reporter.stage_finished(event)

@@ -48,6 +48,5 @@ return function(codebase, options)
     errors.mistake("no test is left by --suites, --definitions or the select rule")
   end
   if options.shard then tests = require("tcm.shard").select(tests, options) end
-  if options.leave_out then tests = lists.filter(tests, function(test) return not options.leave_out(test) end) end
   return tests, suites.prepare(codebase, tests, options)
 end

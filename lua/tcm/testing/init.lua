@@ -41,7 +41,11 @@ function testing.run(codebase, options)
   local began = async.now()
   local tests, built = choose(codebase, options)
   local jobs = decide.jobs(built, tests, options)
-  local results = lists.map(jobs, function(job) return job.result end)
+  local results = lists.map(jobs, function(job)
+    -- A watch does not run again what it has just run, though that was not kept.
+    if options.standing and decide.is_stale(job) then job.result = options.standing(built, job.test) or job.result end
+    return job.result
+  end)
 
   if options.dry_run then
     require("tcm.testing.confirm")(built, lists.filter(jobs, decide.is_unconfirmed))

@@ -1,0 +1,17 @@
+-- tcm report
+local console = require("tcm.report.console")
+local errors = require("tcm.errors")
+local path = require("tcm.path")
+
+---@param options { out?: string }
+---@return integer status
+return function(options)
+  local codebase <close> = require("tcm.codebase").open()
+  local timeline = require("tcm.report.timeline").last(codebase)
+    or errors.mistake("there is no run to report yet; run `tcm test` first")
+  local name = type(codebase.manifest.name) == "string" and codebase.manifest.name or path.base(codebase.root)
+  local out = options.out or codebase.state_dir .. "/report.html"
+  require("tcm.report.file")(out, require("tcm.report.page")(name, timeline, require("tcm.report.costs")(codebase)))
+  console.stdout:line(out)
+  return 0
+end
