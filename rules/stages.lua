@@ -9,8 +9,11 @@ tcm.stage {
 tcm.stage {
   name = "package",
   run = function(ctx)
-    ctx:pack()
-    -- Against the pack, a suite also fails for a file that the package leaves out.
-    ctx:test { suites = true, pack = true }
+    -- Against the pack, a suite also fails for a file that the package leaves out. Both calls start at once, so
+    -- that `pretest` and the build are over before the other stage's tests read what they write.
+    ctx:parallel {
+      function() ctx:test { suites = true, pack = true } end,
+      function() ctx:pack() end,
+    }
   end,
 }

@@ -16,6 +16,8 @@ local ROOT = "\0root\0"
 ---@field argv string[]
 ---@field cwd string
 ---@field env? table<string, string|false>
+---@field input? string
+---@field timeout_ms? number
 ---@field fresh? boolean
 ---@field refine? fun(observation: Observation, traced: Trace) may change what is recorded
 
@@ -24,6 +26,7 @@ local ROOT = "\0root\0"
 ---@field code integer
 ---@field stdout string
 ---@field stderr string
+---@field timed_out? boolean
 ---@field kept? boolean
 ---@field unkept? string why a success was not kept
 
@@ -39,7 +42,8 @@ end
 ---@param command KeptCommand
 ---@return string
 local function recipe_of(codebase, command)
-  local words = lists.concat({ command.cwd, tostring(#command.argv) }, command.argv)
+  local words =
+    lists.concat({ command.cwd, hash.hex(hash.of(command.input or "")), tostring(#command.argv) }, command.argv)
   for _, name in ipairs(lists.sorted_keys(command.env or {})) do
     local value, own = command.env[name], os.getenv(name)
     -- What a value takes from tcm's own, as PATH does, counts only if the command reads it.
@@ -90,9 +94,9 @@ end
 ---@param claim Claim
 ---@param command KeptCommand
 ---@param traced Trace
+---@param observation Observation
 ---@return string? unkept why not
-local function record(codebase, claim, command, traced)
-  local observation = traced:observe()
+local function record(codebase, claim, command, traced, observation)
   if command.refine then command.refine(observation, traced) end
   local doubt = observation.doubts[1]
   if doubt then return require("tcm.doubts")[doubt.reason]:format(doubt.subject) end
@@ -118,13 +122,16 @@ local function run(codebase, claim, command)
   require("tcm.host.world").settle()
   local began = async.now()
   local launch = { argv = command.argv, cwd = command.cwd, env = command.env, split = true, depth = "none" }
+  launch.input, launch.timeout_ms = command.input, command.timeout_ms
   local traced <close> = require("tcm.trace").run(codebase, launch)
   local exit = traced.exit
   if claim.held then codebase.store:drop(claim.held) end
-  local unkept = exit.ok and record(codebase, claim, command, traced) or nil
+  local observation = traced:observe()
+  local unkept = exit.ok and record(codebase, claim, command, traced, observation) or nil
   codebase.store:flush()
-  events.emit { type = "work", name = command.name, slot = slot.index, started_ms = began, ms = exit.ms, unkept = unkept }
-  return { ok = exit.ok, code = exit.code, stdout = exit.stdout or "", stderr = exit.stderr or "", unkept = unkept }
+  local work = { type = "work", name = command.name, slot = slot.index, started_ms = began, ms = exit.ms }
+  events.emit(lists.merge(work, { unkept = unkept, outputs = observation.outputs }))
+  return lists.merge({ stdout = "", stderr = "" }, exit, { unkept = unkept })
 end
 
 ---Runs a command under a slot, unless a success of it holds.

@@ -26,7 +26,8 @@ local function target_of(codebase, operand)
     end
   end
   local gone = path.inside(codebase.root, path.resolve(assert(uv.cwd()), operand:match("^[^#]*")))
-  if not lists.set(codebase.store:paths())[gone or ""] then errors.mistake("there is no file %s", operand) end
+  local was_used = lists.find(codebase.store:paths(), function(used) return used.name == gone end)
+  if not was_used then errors.mistake("there is no file %s", operand) end
   return { name = gone, definition = operand:match("#(.+)") }
 end
 

@@ -27,7 +27,7 @@
 ---@field suites? boolean only the suites
 ---@field definitions? boolean only the tests that are not suites
 ---@field build? table<string, string> for each command, the build to run its suites against
----@field pack? string a tarball to take all the package's commands from
+---@field pack? string|true a tarball to take all the package's commands from; true packs one
 ---@field bail? boolean
 ---@field retries? integer
 ---@field timeout? number seconds for each test
@@ -107,6 +107,7 @@ function Context:test(options) end
 
 ---Builds and packs the named apps, or the package and all of them, as `tcm build` does.
 ---@param apps? string[]
+---@return { name: string, file: string }[] packs
 function Context:build(apps) end
 
 ---Packs the package, as `tcm pack` does.

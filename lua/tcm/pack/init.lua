@@ -59,6 +59,7 @@ end
 function pack.make(codebase, package, without)
   local name = pack.file_name(package)
   if next(packages.commands(package)) then builds.package(codebase, package) end
+  builds.settle()
   local packed = packed_files(codebase, package, without)
   local folder = made.folder(codebase.state_dir, hash.of("tarball", name, contents.hash(packed)), function(draft)
     local writer <close> = made.check(tarball.create(draft .. "/" .. name))

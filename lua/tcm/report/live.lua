@@ -9,6 +9,7 @@ local MAX_ROWS = 10
 ---@class Progress
 ---@field running { key: string, label: string, since: integer }[]
 ---@field left table<string, number|false>  tests that have not finished, with the time that each is expected to take
+---@field counted table<string, true>
 ---@field total integer
 ---@field finished integer
 ---@field failed integer
@@ -18,7 +19,17 @@ local MAX_ROWS = 10
 
 ---@return Progress
 local function no_progress()
-  return { running = {}, left = {}, total = 0, finished = 0, failed = 0, spent = 0, spent_known = 0, expected_known = 0 }
+  return {
+    running = {},
+    left = {},
+    counted = {},
+    total = 0,
+    finished = 0,
+    failed = 0,
+    spent = 0,
+    spent_known = 0,
+    expected_known = 0,
+  }
 end
 
 ---Earlier times, scaled by how this run compares with them; a new test is taken to be like those that finished.
@@ -112,6 +123,18 @@ return function(stream)
     end
   end
 
+  ---@param key string
+  ---@param ms number
+  local function count(key, ms)
+    local expected = progress.left[key]
+    stop_showing(key)
+    if expected == nil then return end
+    progress.left[key] = nil
+    progress.finished, progress.spent = progress.finished + 1, progress.spent + ms
+    progress.spent_known = progress.spent_known + (expected and ms or 0)
+    progress.expected_known = progress.expected_known + (expected or 0)
+  end
+
   function live.ended()
     if timer then
       timer:close()
@@ -120,10 +143,12 @@ return function(stream)
     timer, progress = nil, no_progress()
   end
 
+  -- The plan comes again when more tests turn out to be stale.
   function live.planned(event)
     for _, result in ipairs(event.results) do
-      if result.status == "stale" then
-        progress.left[key_of(event, result.name)] = result.expected_ms or false
+      local key = key_of(event, result.name)
+      if result.status == "stale" and not progress.counted[key] then
+        progress.left[key], progress.counted[key] = result.expected_ms or false, true
         progress.total = progress.total + 1
       end
     end
@@ -131,19 +156,12 @@ return function(stream)
 
   function live.started(event) show(key_of(event, event.name), event.name) end
 
+  -- A file of a batch has ended, though its result comes only with the batch's end.
+  function live.ran(event) count(key_of(event, event.name), event.ms) end
+
   function live.finished(event)
-    local result = event.result
-    local key = key_of(event, result.name)
-    local expected = progress.left[key]
-    stop_showing(key)
-    if expected ~= nil then
-      progress.left[key] = nil
-      progress.finished = progress.finished + 1
-      progress.failed = progress.failed + (result.status == "failed" and 1 or 0)
-      progress.spent = progress.spent + (result.ms or 0)
-      progress.spent_known = progress.spent_known + (expected and result.ms or 0)
-      progress.expected_known = progress.expected_known + (expected or 0)
-    end
+    count(key_of(event, event.result.name), event.result.ms)
+    progress.failed = progress.failed + (event.result.status == "failed" and 1 or 0)
   end
 
   function live.stage_started(event) show(key_of(event, ""), "stage " .. event.stage) end

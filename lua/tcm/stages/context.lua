@@ -51,7 +51,13 @@ function methods:slot(what, work)
     return blame.call(work)
   end)
   task.ended:wait()
-  require("tcm.events").emit { type = "work", name = what, slot = slot.index, started_ms = started, ms = async.now() - started }
+  require("tcm.events").emit {
+    type = "work",
+    name = what,
+    slot = slot.index,
+    started_ms = started,
+    ms = async.now() - started,
+  }
   return task:join()
 end
 

@@ -192,11 +192,11 @@ function Store:set_history(test, history)
   )
 end
 
----The names of all the paths that kept runs depend on.
----@return string[]
+---All the paths that kept runs depend on.
+---@return { kind: string, name: string }[]
 function Store:paths()
-  local sql = "SELECT DISTINCT name FROM subjects WHERE CAST(kind AS TEXT) IN ('content', 'type', 'stat', 'listing')"
-  return lists.map(self:read(function(db) return db:rows(sql) end) or {}, function(row) return row.name end)
+  local sql = "SELECT kind, name FROM subjects WHERE CAST(kind AS TEXT) IN ('content', 'type', 'stat', 'listing')"
+  return self:read(function(db) return db:rows(sql) end) or {}
 end
 
 ---@param db Database

@@ -33,7 +33,9 @@ Changes.__index = Changes
 ---@param file string
 function Changes:note(file)
   if not self.known[file] and self.ignores(path.inside(self.root, file) or path.base(file)) then return end
-  if not self.known[file] and not path.inside(self.root, file) and not self.known[path.parent(file) .. "/"] then return end
+  if not self.known[file] and not path.inside(self.root, file) and not self.known[path.parent(file) .. "/"] then
+    return
+  end
   self.last_at = async.now()
   self.pending[file] = (self.last_at > self.busy_until or self.pending[file] == "idle") and "idle" or "round"
   self.woken:fire()
@@ -45,7 +47,9 @@ function Changes:force()
   self.woken:fire()
 end
 
-function Changes:begin_round() self.busy_until, self.written = math.huge, {} end
+function Changes:begin_round()
+  self.busy_until, self.written = math.huge, {}
+end
 
 ---@param file string
 function Changes:round_wrote(file) self.written[file] = true end
@@ -130,7 +134,8 @@ end
 ---@param root string
 ---@return Changes
 return function(root)
-  local changes = { root = root, known = {}, pending = {}, written = {}, looks = {}, last_at = 0, woken = async.signal() }
+  local changes =
+    { root = root, known = {}, pending = {}, written = {}, looks = {}, last_at = 0, woken = async.signal() }
   setmetatable(changes, Changes):end_round()
   return changes
 end

@@ -59,9 +59,11 @@ function Folders:add(folder)
   local handle, prefix = assert(uv.new_fs_event()), folder == "/" and "" or folder
   local started, _, code = false, nil, "ENOSPC"
   if self.count < MAX_FOLDERS then
-    started, _, code = handle:start(folder, {}, function(_, name, what)
-      self:changed(prefix .. "/" .. (name or ""), what and what.rename)
-    end)
+    started, _, code = handle:start(
+      folder,
+      {},
+      function(_, name, what) self:changed(prefix .. "/" .. (name or ""), what and what.rename) end
+    )
   end
   if started then
     self.handles[folder], self.count = handle, self.count + 1
@@ -99,7 +101,8 @@ end
 ---@param on_change fun(file: string)
 ---@return Folders
 return function(root, left_out, on_change)
-  local folders = setmetatable({ root = root, left_out = left_out, on_change = on_change, handles = {}, count = 0 }, Folders)
+  local folders =
+    setmetatable({ root = root, left_out = left_out, on_change = on_change, handles = {}, count = 0 }, Folders)
   folders:add_tree(root)
   return folders
 end

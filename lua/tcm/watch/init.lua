@@ -145,13 +145,16 @@ return function(options)
   local watch = start(options)
   local stream = report.stream(options)
   local lines = require("tcm.report.lines")(stream, options)
-  report.start(options, lists.merge(lines, {
-    done = function(event) return watch.is_news and lines.done(event) end,
-    watching = function(event)
-      local keys = event.keys and "; Enter reruns what was not kept, Ctrl-C ends" or ""
-      stream:write(stream:paint("dim", "Watching for changes" .. keys) .. "\n\n")
-    end,
-  }))
+  report.start(
+    options,
+    lists.merge(lines, {
+      done = function(event) return watch.is_news and lines.done(event) end,
+      watching = function(event)
+        local keys = event.keys and "; Enter reruns what was not kept, Ctrl-C ends" or ""
+        stream:write(stream:paint("dim", "Watching for changes" .. keys) .. "\n\n")
+      end,
+    })
+  )
 
   local saves, patience_ms = { forced = true, known = false, by_hand = false }, 0
   while not process.interrupted() do

@@ -28,7 +28,8 @@ function Unkept:note(result)
     return shared
   end)
   result.observation = nil
-  self.standing[result.name] = { result = result, used = used, is_whole = observation ~= nil and not observation.doubts[1] }
+  self.standing[result.name] =
+    { result = result, used = used, is_whole = observation ~= nil and not observation.doubts[1] }
 end
 
 ---Forgets the tests that are kept now, or gone.
