@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const { isAlive, launch, statuses } = require('./support/processes.js');
+const { isAlive, launch, stateOf, statuses } = require('./support/processes.js');
 const { SHAPES, TCM, project, spec, until } = require('./support/project.js');
 
 const FOREVER = 'setInterval(() => {}, 1000);';
@@ -63,12 +63,15 @@ test('under nohup a hang-up is ignored', (t) => {
   assert.equal(inShell(sample, 'nohup "$0" test hup').status, 0);
 });
 
-test('when tcm is killed, so are its tests and their children', async (t) => {
-  const sample = project(t, { ...SHAPES, 'test/slow.test.js': parent({}, FOREVER) });
-  const run = launch(sample, ['test', 'slow']);
-  const pids = await pidsIn(sample);
-  run.child.kill('SIGKILL');
-  await until(() => !pids.some(isAlive));
+test('when tcm is killed, so are its tests and their children, detached or not', async (t) => {
+  for (const detached of [false, true]) {
+    const sample = project(t, { ...SHAPES, 'test/slow.test.js': parent({ detached }, FOREVER) });
+    const run = launch(sample, ['test', 'slow']);
+    const pids = await pidsIn(sample);
+    await until(() => stateOf(pids[1]) === 'S');
+    run.child.kill('SIGKILL');
+    await until(() => !pids.some(isAlive));
+  }
 });
 
 test('a test that forks and leaves passes, is not kept, and leaves nothing running', async (t) => {

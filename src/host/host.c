@@ -2,6 +2,7 @@
 
 #include "host/embedded.h"
 
+#include <fcntl.h>
 #include <lualib.h>
 #include <signal.h>
 #include <stdio.h>
@@ -40,7 +41,15 @@ static void offer_modules(lua_State *L) {
   lua_pop(L, 3);
 }
 
+// Otherwise a file of tcm's would get the number of a closed stream, and all that is printed to it.
+static void fill_closed_streams(void) {
+  for (int stream = 0; stream <= 2; stream++) {
+    if (fcntl(stream, F_GETFD) < 0) (void)open("/dev/null", O_RDWR);
+  }
+}
+
 int host_run(const char *boot, int argc, char **argv) {
+  fill_closed_streams();
   (void)signal(SIGPIPE, SIG_IGN);
   // Still reachable at exit: the system frees it faster than lua_close would.
   static lua_State *volatile state;

@@ -86,3 +86,6 @@ void shell_note_script(int folder, const char *path);
 
 // program.c
 void note_libraries(void);
+
+// lifeline.c
+void lifeline_tie(void);

@@ -52,6 +52,7 @@ __attribute__((constructor)) static void check_in(int count, char **arguments) {
     return;
   }
   leave_mark();
+  lifeline_tie();
   log_append((TraceRecord){.op = TRACE_START, .other = getppid()}, program);
   const char *command = environment_find(environ, "TCM_COMMAND");
   if (command) {

@@ -176,6 +176,23 @@ function process.dismiss(pid, known)
   lingering[group.pid] = nil
 end
 
+---@type string?
+local lifeline
+
+---Makes a link to a pipe that loses its only writer when tcm ends, for processes to tether themselves to.
+---@param link string
+function process.link_lifeline(link)
+  -- Older kernels signal a pipe's readers whenever one of them closes it.
+  local major, minor = uv.os_uname().release:match("^(%d+)%.(%d+)")
+  if tonumber(major) * 1000 + tonumber(minor) < 5006 then return end
+  if not lifeline then
+    local ends = assert(uv.pipe({}, {}))
+    uv.fs_close(ends.read)
+    lifeline = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.write)
+  end
+  uv.fs_symlink(lifeline, link)
+end
+
 ---Becomes the program, which so gets tcm's streams and signals, and gives its exit status. Never returns.
 ---@param launch Launch
 function process.foreground(launch)

@@ -56,6 +56,7 @@ local function make_folder()
   local folder, problem = uv.fs_mkdtemp(assets.scratch() .. "/run-XXXXXX")
   if folder then problem = select(2, host.create(folder)) end
   if problem then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", problem) end
+  process.link_lifeline(folder .. "/lifeline")
   return folder --[[@as string]]
 end
 
