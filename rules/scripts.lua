@@ -9,7 +9,8 @@ tcm.rule {
     eslint oxlint biome rome standard semistandard ts-standard neostandard xo jshint jscs tslint stylelint gts snazzy
     prettier dprint oxfmt eclint editorconfig-checker markdownlint markdownlint-cli2 remark evalmd cspell
     tsd tstyche dtslint attw publint flow type-coverage knip depcheck dependency-check installed-check
-    license-checker lockfile-lint aud size-limit bundlesize commitlint ls-lint sherif manypkg syncpack echo exit true
+    license-checker lockfile-lint aud size-limit bundlesize commitlint ls-lint sherif manypkg syncpack standardx
+    template-oss-check es-shim-api jsmd echo exit true
   ]]),
 }
 
@@ -18,6 +19,13 @@ tcm.rule {
   type = "set",
   help = "Programs that prepare something and then run the rest of their arguments. They stay in front of each test.",
   default = tcm.set("dotenv dotenvx env-cmd dotenv-flow xvfb-run xvfb-maybe nice timeout"),
+}
+
+tcm.rule {
+  name = "OTHER_RUNNERS",
+  type = "set",
+  help = "Runners that tcm has no adapter for. Of a script's unknown steps, one of these is taken for its runner.",
+  default = tcm.set("ava tap jasmine uvu lab qunit nodeunit brittle poku karma playwright"),
 }
 
 local COMPILERS = tcm.set("tsc tsgo vue-tsc")
@@ -35,7 +43,7 @@ tcm.rule {
     if COMPILERS[program] then
       return after_tests or line:find(" %-%-noEmit ") and not line:find(" %-%-noEmit false")
     end
-    if COVERAGE[program] then return line:find(" report ") or line:find(" check%-coverage ") end
+    if COVERAGE[program] then return line:find(" report ") or line:find(" check%-cover") end
     return tcm.rules.CHECKERS[program] or line:find("^%a+ audit ") or after_tests and TIDIERS[program]
   end,
 }

@@ -11,6 +11,7 @@ local Mistake = {
 ---Raises a mistake in the call, the manifest or the rules.
 ---@param format string
 ---@param ... any
+---@return any never so that `value or errors.mistake(…)` has the value's type
 function errors.mistake(format, ...) error(setmetatable({ mistake = format:format(...) }, Mistake)) end
 
 ---A message handler for `xpcall`. It adds the stack once, where the error was raised.

@@ -104,6 +104,28 @@ function packages.list(codebase)
   return all
 end
 
+---The workspaces, each after those that it depends on.
+---@param codebase Codebase
+---@return Package[]
+function packages.in_build_order(codebase)
+  local workspaces = { table.unpack(packages.list(codebase), 2) }
+  local named, seen, ordered = lists.group(workspaces, function(package) return package.name end), {}, {}
+  local function visit(package)
+    if seen[package] then return end
+    seen[package] = true
+    for _, field in ipairs { "dependencies", "devDependencies" } do
+      for _, name in ipairs(lists.sorted_keys(is_object(package.manifest[field]) and package.manifest[field] or {})) do
+        if named[name] then visit(named[name][1]) end
+      end
+    end
+    table.insert(ordered, package)
+  end
+  for _, package in ipairs(workspaces) do
+    visit(package)
+  end
+  return ordered
+end
+
 ---The innermost package that holds a file.
 ---@param codebase Codebase
 ---@param name string relative to the root

@@ -41,6 +41,16 @@ function cases.pnpm_workspaces(folder)
   check.raises("pnpm%-workspace.yaml: `packages` must be a list", packages.list, open(folder, "{}"))
 end
 
+function cases.a_workspace_comes_after_those_that_it_needs(folder)
+  check.write(folder, {
+    ["a/package.json"] = '{"dependencies": {"c": "*", "left-pad": "1"}}',
+    ["b/package.json"] = "{}",
+    ["c/package.json"] = '{"devDependencies": {"a": "*", "b": "*"}}',
+  })
+  local ordered = packages.in_build_order(open(folder, '{"workspaces": ["*"]}'))
+  check.equal(lists.map(ordered, function(package) return package.name end), { "b", "c", "a" })
+end
+
 function cases.a_wrong_field_is_named(folder)
   for manifest, message in pairs {
     ['{"tcm": "x"}'] = "`tcm` must be an object",

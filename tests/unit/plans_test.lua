@@ -66,6 +66,7 @@ function cases.earlier_steps_become_one_script_without_the_checks(folder)
       build = "tsc -p .",
       test = "MODE=x npm run build && node test/generate.js && mocha && tape t.js && tsc && karma start",
       posttest = "npx npm@10 audit",
+      audit = "npm audit",
     },
   })
   check.equal(shown, "mocha; tape")
@@ -85,10 +86,13 @@ function cases.plain_node_is_a_runner_by_its_place_and_name(folder)
   local plans, shown = read(folder, { scripts = { test = "node build.js && node test/a.js && node test/b.js x" } })
   check.equal({ shown, plans[1].before[1].script }, { "node test/a.js; node x test/b.js", "node build.js" })
   check.equal(select(2, read(folder, { scripts = { test = "node check.js" } })), "node check.js")
+  for _, test in ipairs { 'for f in test/*.js; do node "$f" || exit 1; done', "istanbul cover test/*.js" } do
+    check.equal(select(2, read(folder, { scripts = { test = test } })), "node test/*.js")
+  end
 end
 
-function cases.the_last_unknown_step_is_taken_for_the_runner(folder)
-  local plan = read(folder, { scripts = { test = "make && ava -v && eslint ." } })[1]
+function cases.an_unknown_step_is_taken_for_the_runner(folder)
+  local plan = read(folder, { scripts = { test = "make && ava -v && eslint . && tidy" } })[1]
   check.equal({ plan.guessed, plan.unknown, plan.before[1].script }, { true, { "ava", "-v" }, "make" })
   plan = read(folder, { scripts = { test = 'echo "Error: no test specified" && exit 1' } })[1]
   check.equal({ plan.guessed, plan.unknown_step, plan.before }, { true, nil, {} })

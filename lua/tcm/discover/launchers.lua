@@ -143,9 +143,11 @@ function LAUNCHERS.nyc(arguments, scope)
 end
 
 function LAUNCHERS.istanbul(arguments)
-  local start = start_of_command(arguments)
-  local words = start and lists.filter(tail(arguments, start), function(word) return word.text ~= "--" end)
-  return words and { words = words, coverage = "istanbul" }
+  local words = lists.filter(arguments, function(word) return word.text ~= "--" end)
+  local start = start_of_command(words)
+  local file = lists.find(words, function(word) return word.text:find("^[^-].*%.js$") end)
+  local command = start and tail(words, start) or file and { shell.word("node"), file }
+  return command and { words = command, coverage = "istanbul" }
 end
 
 ---@param program string

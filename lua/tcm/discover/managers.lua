@@ -14,6 +14,7 @@ local TAKES_VALUE = tcm.set([[
 ]])
 local IN_WORKSPACES = tcm.set("--workspaces -ws --ws --workspace -r --recursive --filter -F")
 local VERBS = { run = "run", ["run-script"] = "run", rum = "run", exec = "exec", x = "exec", dlx = "exec" }
+local OWN_COMMANDS = tcm.set("add audit install link pack publish")
 local TEST = { t = "test", tst = "test" }
 
 ---Splits off the options that the words start with.
@@ -70,7 +71,9 @@ local function package_manager(program)
     end
     local folder = flags.value(options, "--prefix", "-C", "--dir", "--cwd")
     name = verb and name or TEST[name] or name
-    if folder or packages.script(scope.package, name) then
+    if not verb and (OWN_COMMANDS[name] or program == "npm" and name ~= "test") then
+      return nil
+    elseif folder or packages.script(scope.package, name) then
       return { scripts = { { name = name, arguments = shell.raw(words), folder = folder } } }
     elseif flags.value(options, "--if-present") then
       return { scripts = {} }
@@ -80,8 +83,13 @@ local function package_manager(program)
 end
 
 managers.npm = package_manager("npm")
-for _, name in ipairs { "pnpm", "yarn", "bun", "nub" } do
+for _, name in ipairs { "pnpm", "yarn", "nub" } do
   managers[name] = package_manager("other")
+end
+
+-- `bun test` is a runner of its own.
+function managers.bun(arguments, scope)
+  return arguments[1] and arguments[1].text ~= "test" and managers.pnpm(arguments, scope) or nil
 end
 
 function managers.npx(arguments)

@@ -56,6 +56,10 @@ local function plan_of(step, options)
   return lists.merge(plan, fields)
 end
 
+---@param step Step
+---@return string[] scripts those of the workspaces' that it calls, and that run tests
+local function delegated(step) return lists.filter(step.workspaces or {}, tcm.rules.is_test_script) end
+
 ---Opens the steps that hold a runner. The others stay whole, with their pipes and wrappers.
 ---@param steps Step[]
 ---@return Step[] opened
@@ -63,15 +67,12 @@ end
 local function opened(steps)
   local all, has_runner = {}, false
   for _, step in ipairs(steps) do
-    local parts, is_runner = { step }, false
-    if step.parts then
-      local inner, holds_runner = opened(step.parts)
-      parts, is_runner = holds_runner and inner or parts, holds_runner
-    else
-      local plan = plan_of(step, {})
-      is_runner = step.workspaces ~= nil or plan and (not plan.main or tcm.rules.is_test_script(plan.main))
+    local inner, holds_runner = opened(step.parts or {})
+    local plan = plan_of(step, {})
+    all = lists.concat(all, holds_runner and inner or { step })
+    if holds_runner or delegated(step)[1] or plan and (not plan.main or tcm.rules.is_test_script(plan.main)) then
+      has_runner = true
     end
-    all, has_runner = lists.concat(all, parts), has_runner or is_runner
   end
   return all, has_runner
 end
@@ -84,19 +85,13 @@ local function only_checks(step, after_tests)
   return not lists.find(step.parts, function(part) return not only_checks(part, after_tests) end)
 end
 
----@param step Step
----@return string[] scripts those of the workspaces' that it calls, and that run tests
-local function delegated(step) return lists.filter(step.workspaces or {}, tcm.rules.is_test_script) end
-
 ---Finds the steps that run tests. `node FILE` is one only if no real runner follows, and by the file's name.
 ---@param steps Step[]
----@param name string the script
 ---@param options table
 ---@return table<Step, Plan>
----@return integer last the place of the last step that runs tests, known to tcm or not; 0 if none does
-local function find_runners(steps, name, options)
+---@return integer last the place of the last step that runs tests, or 0
+local function find_runners(steps, options)
   local plans, last, has_runner = {}, 0, false
-  local function is_main(step) return step.script ~= "pre" .. name and step.script ~= "post" .. name end
   for index = #steps, 1, -1 do
     local step = steps[index]
     local plan = plan_of(step, options)
@@ -106,13 +101,21 @@ local function find_runners(steps, name, options)
       has_runner = has_runner or not (plan and plan.main)
     end
   end
-  for index = last == 0 and #steps or 0, 1, -1 do
-    local step = steps[index]
-    if is_main(step) and not step.background and not only_checks(step, true) then
-      return { [step] = plan_of(step, options) }, index
-    end
-  end
   return plans, last
+end
+
+---Where no step is known to run tests: the place of the one that most likely does, or 0.
+---@param steps Step[]
+---@param name string the script
+---@return integer
+local function guess_runner(steps, name)
+  local guess = 0
+  for index, step in ipairs(steps) do
+    local is_main = step.script ~= "pre" .. name and step.script ~= "post" .. name
+    if tcm.rules.OTHER_RUNNERS[step.argv[1]] then return index end
+    if is_main and not step.background and not only_checks(step, true) then guess = index end
+  end
+  return guess
 end
 
 ---The plan of a package whose script names no runner that tcm knows.
@@ -162,7 +165,11 @@ end
 ---@return Reading
 local function read(codebase, package, name, options)
   local steps = opened(script.steps(codebase, package, name))
-  local plans, last = find_runners(steps, name, options)
+  local plans, last = find_runners(steps, options)
+  if last == 0 then
+    last = guess_runner(steps, name)
+    plans = last > 0 and { [steps[last]] = plan_of(steps[last], options) } or {}
+  end
   local reading, first, unknown = { plans = {}, before = {}, left_out = {}, delegates = {} }, {}, nil
   for index, step in ipairs(steps) do
     local plan = plans[step]
@@ -212,8 +219,7 @@ end
 ---@param options table
 ---@return Plan[]
 return function(codebase, options)
-  local all = packages.list(codebase)
-  local root = read(codebase, all[1], "test", options)
+  local root = read(codebase, packages.list(codebase)[1], "test", options)
   local is_root_scripted = root.delegates[1] or not root.plans[1].guessed
   local plans = {}
   ---@param reading Reading
@@ -224,7 +230,7 @@ return function(codebase, options)
       table.insert(plans, plan)
     end
   end
-  for _, package in ipairs { table.unpack(all, 2) } do
+  for _, package in ipairs(packages.in_build_order(codebase)) do
     local names = lists.filter(
       root.delegates[1] and root.delegates or { "test" },
       function(name) return packages.script(package, name) end

@@ -14,7 +14,7 @@ local shell = {}
 ---@class ShellCommand
 ---@field raw string all of it
 ---@field words Word[] of the first command; none if it is a group, or a loop or the like
----@field group? string the script between its parentheses
+---@field group? string the script between its parentheses, or a `for` loop's with its list put in
 ---@field dressed? boolean it has more than words
 ---@field background? boolean
 
@@ -122,6 +122,12 @@ function Reader:command()
   until not self:take("#[^\n]*")
   if self.at > #self.text then return nil end
   local from = self.at
+  local loop = self:take("for [%w_]+ in [^%s;]+ *; *do .-; *done%f[%W]")
+  if loop then
+    local name, list, body = loop:match("for (%S+) in (.-) *; *do (.*);")
+    local group = body:gsub('"?%${?' .. name .. '%f[^%w_]}?"?', function() return list end)
+    return { raw = loop, words = {}, group = group, dressed = true }
+  end
   if KEYWORDS[self.text:match("^%S+", from)] then return { raw = self:take(".*"), words = {} } end
 
   local group = self:take("%b()")

@@ -14,7 +14,8 @@ end
 ---@param plan Plan
 local function warn_of_unknown_runner(plan)
   events.warning(
-    "%spackage.json: tcm doesn't know `%s`, so it runs only %s, with Node; see `tcm.tests`, `tcm.runner` and the rule command_for",
+    "%spackage.json: tcm doesn't know `%s`, so it runs only %s, with Node; "
+      .. "see `tcm.tests`, `tcm.runner` and the rule command_for",
     plan.package.prefix,
     plan.unknown_step,
     plan.globs and "the files of `tcm.tests`" or "the *.test.* and *.spec.* files"

@@ -73,6 +73,7 @@ function company.arrange(codebase, tests, can_mute)
 
   for _, test in ipairs(real) do
     local own = lists.set(known[test] and known[test].effects or {})
+    ---@type Test[]
     local others = lists.map(givers, function(giver)
       local is_needed = giver.always or lists.find(giver.effects, function(effect) return not own[effect] end)
       return giver.test ~= test and is_needed and giver.test or nil

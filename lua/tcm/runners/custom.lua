@@ -27,7 +27,9 @@ function custom.check(declaration)
     fields[hook] = "function?"
   end
   require("tcm.rules.check").fields("tcm.runner", declaration, fields)
-  if not declaration.command == not declaration.batch then blame.mistake("tcm.runner needs `command` or `batch`") end
+  if (declaration.command == nil) == (declaration.batch == nil) then
+    blame.mistake("tcm.runner needs `command` or `batch`")
+  end
 end
 
 ---Makes a whole Launch of what a rule gave.

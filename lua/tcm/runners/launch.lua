@@ -21,7 +21,10 @@ end
 ---@param args string[]
 ---@param env? table<string, string|false> over the plan's
 ---@return Launch
-function launch.node(plan, args, env) return launch.program(plan, lists.concat({ "node" }, plan.node_args, args), env) end
+function launch.node(plan, args, env)
+  local argv = lists.concat({ "node" }, plan.node_args, args)
+  return launch.program(plan, argv, env)
+end
 
 ---What a command has beyond its plan, for a recipe.
 ---@param plan Plan

@@ -62,7 +62,7 @@ end
 
 ---@param name string
 ---@return boolean
-local function is_hidden(name) return name:find("^%.") or name:find("/.", 1, true) end
+local function is_hidden(name) return ("/" .. name):find("/.", 1, true) ~= nil end
 
 ---What Node takes in a folder. Node 20 also takes hidden files; later ones take TypeScript if they can run it.
 ---@param codebase Codebase
