@@ -65,7 +65,7 @@ end
 ---@return integer size
 local function read_log(self)
   if self.log then self.log:close() end
-  local log, size = host.read(self.folder)
+  local log, size = host.read(self.folder, self.started)
   self.log, self.processes = log, Processes.new(log:marks())
   return size
 end

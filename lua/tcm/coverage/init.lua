@@ -1,0 +1,163 @@
+-- Turns the reports that a run's threads left in its folder into scripts, each with the text that its offsets are for.
+local files = require("tcm.files")
+local lists = require("tcm.lists")
+local report = require("tcm.coverage.report")
+local sources = require("tcm.coverage.sources")
+local takes = require("tcm.coverage.takes")
+
+local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ranges }
+
+---A Script before it has a name and a stamp.
+---@class CoveredScript
+---@field path string
+---@field pid integer
+---@field command? string
+---@field text? string
+---@field via? string
+---@field takes string[]
+---@field shown? string[]
+---@field whole? boolean
+
+---@class Covered
+---@field scripts CoveredScript[]
+---@field doubts Doubt[]
+---@field counted integer
+
+---How the offsets of a compiled script are to be read. With no field, they are the file's.
+---@class Reading
+---@field source? Source the file, where that is the text
+---@field after_bom? boolean they count the file's BOM
+---@field text? string
+---@field via? string
+---@field whole? boolean they can't be read
+
+---@class Thread: ThreadReport
+---@field pid integer
+---@field section? string the one in which a worker was started
+
+---@class Reports
+---@field package folder string
+---@field package started integer
+---@field package threads Thread[]
+---@field package texts table<string, string|false>
+---@field package readings table<Compiled, Reading>
+local Reports = {}
+Reports.__index = Reports
+
+local WHOLE = { whole = true }
+
+---@package
+---@param script Compiled
+---@return Reading
+function Reports:find_reading(script)
+  local text
+  if script.text_file then
+    local name = script.text_file --[[@as string]]
+    self.texts[name] = self.texts[name] or files.read(self.folder .. "/" .. name) or false
+    text = self.texts[name]
+    if not text or script.length < 0 then return WHOLE end
+    if script.via then return { text = text, via = script.via } end
+  end
+  local source = sources.of(script.path)
+  if not source or source.changed >= self.started or (text and not sources.is(source, text)) then return WHOLE end
+  if script.length == source.length then return { source = source } end
+  if source.bom and script.length - 1 == source.length then return { source = source, after_bom = true } end
+  return WHOLE
+end
+
+---@package
+---@param script Compiled
+---@return Reading
+function Reports:reading(script)
+  self.readings[script] = self.readings[script] or self:find_reading(script)
+  return self.readings[script]
+end
+
+---Those of the texts that were shown which stand in a script.
+---@param reading Reading
+---@param shown string[]
+---@return string[]
+local function shown_in(reading, shown)
+  if reading.source then return sources.containing(reading.source, shown) end
+  return lists.filter(shown, function(text) return reading.text ~= nil and reading.text:find(text, 1, true) ~= nil end)
+end
+
+---Adds a period to what is covered.
+---@package
+---@param covered Covered
+---@param entries table<string, CoveredScript> the same scripts, by what sets them apart
+---@param thread Thread
+---@param period Period
+function Reports:add(covered, entries, thread, period)
+  ---@param script Compiled
+  ---@param reading Reading
+  local function entry_of(script, reading)
+    local text = reading.whole and "whole" or reading.text and script.text_file .. reading.via or ""
+    local key = table.concat({ thread.pid, period.command or "", script.path, text }, "\0")
+    if not entries[key] then
+      local entry = { path = script.path, pid = thread.pid, command = period.command, takes = {} }
+      entry.text, entry.via, entry.whole = reading.text, reading.via, reading.whole
+      entries[key] = entry
+      table.insert(covered.scripts, entry)
+    end
+    return entries[key]
+  end
+
+  for _, run in ipairs(period.runs) do
+    local reading = self:reading(run.script)
+    local entry = entry_of(run.script, reading)
+    if not reading.whole then
+      table.insert(entry.takes, reading.after_bom and takes.without_bom(run.take) or run.take)
+    end
+  end
+  -- A function may be read in a period in which nothing of its script runs.
+  for _, script in ipairs(#period.shown > 0 and thread.scripts or {}) do
+    local reading = self:reading(script)
+    for _, text in ipairs(shown_in(reading, period.shown)) do
+      local entry = entry_of(script, reading)
+      entry.shown = entry.shown or {}
+      table.insert(entry.shown, text)
+    end
+  end
+  table.move(period.doubts, 1, #period.doubts, #covered.doubts + 1, covered.doubts)
+  covered.counted = covered.counted + period.counted
+end
+
+---What ran in the chosen processes and sections. Outside all sections, `section` is nil.
+---@param chosen fun(pid: integer, section?: string): boolean?
+---@return Covered
+function Reports:where(chosen)
+  local covered, entries = { scripts = {}, doubts = {}, counted = 0 }, {}
+  for _, thread in ipairs(self.threads) do
+    for _, period in ipairs(thread.periods) do
+      if chosen(thread.pid, period.section or thread.section) then self:add(covered, entries, thread, period) end
+    end
+  end
+  return covered
+end
+
+---Reads the reports of a run whose processes have all ended.
+---@param folder string
+---@param started integer when the run did, on the files' clock
+---@return Reports
+function coverage.read(folder, started)
+  local found = {}
+  for name in files.list(folder) do
+    local pid, id = name:match("^v8%-(%d+)%-(%d+)$")
+    if pid then table.insert(found, { name = name, pid = math.tointeger(pid), id = math.tointeger(id) }) end
+  end
+  -- A worker has a higher id than the thread that started it.
+  table.sort(found, function(a, b) return a.pid < b.pid or (a.pid == b.pid and a.id < b.id) end)
+  local threads, started_in = {}, {}
+  for _, file in ipairs(found) do
+    local thread = report.read(folder .. "/" .. file.name) --[[@as Thread]]
+    thread.pid, thread.section = file.pid, started_in[file.name]
+    for id, period in pairs(thread.workers) do
+      started_in[("v8-%d-%d"):format(file.pid, id)] = period.section or thread.section
+    end
+    table.insert(threads, thread)
+  end
+  return setmetatable({ folder = folder, started = started, threads = threads, texts = {}, readings = {} }, Reports)
+end
+
+return coverage

@@ -1,0 +1,119 @@
+-- Reads the report of one thread, as src/probe/coverage.cjs wrote it: a line for each record, its kind and then JSON.
+local files = require("tcm.files")
+local host = require("tcm.host.coverage")
+local json = require("tcm.json")
+
+local report = {}
+
+---A script, as one thread compiled it.
+---@class Compiled
+---@field path string
+---@field length integer of its text in UTF-16 units, or -1 if that is not known
+---@field text_file? string in the run's folder; without it, Node's own loader read the text
+---@field via? string
+
+---A stretch of a thread's life, all in one section or all outside.
+---@class Period
+---@field section? string
+---@field command? string
+---@field runs { script: Compiled, take?: string }[]
+---@field shown string[]
+---@field counted integer
+---@field doubts Doubt[]
+
+---@class ThreadReport
+---@field scripts Compiled[]
+---@field periods Period[]
+---@field workers table<integer, Period> by thread id: when each was started
+
+---@class ReportReader: ThreadReport
+---@field by_id table<string, Compiled>
+---@field period Period
+---@field owed boolean
+
+---@param reader ReportReader
+---@param section? string
+local function new_period(reader, section)
+  reader.period = { section = section, runs = {}, shown = {}, counted = 0, doubts = {} }
+  table.insert(reader.periods, reader.period)
+end
+
+---@param reader ReportReader
+local function call_in_debt(reader)
+  if reader.owed then table.insert(reader.period.doubts, { reason = "unreported" }) end
+  reader.owed = false
+end
+
+---What each kind of record means.
+---@type table<string, fun(reader: ReportReader, ...)>
+local records = {}
+
+---Counting starts. A second time, another program has taken over the process id.
+function records.start(reader)
+  call_in_debt(reader)
+  reader.by_id = {}
+  new_period(reader)
+end
+
+---The thread runs code that it has to report.
+function records.owe(reader) reader.owed = true end
+
+---All is reported.
+function records.settle(reader) reader.owed = false end
+
+function records.begin(reader, section) new_period(reader, section) end
+
+records["end"] = function(reader) new_period(reader) end
+
+function records.command(reader, command) reader.period.command = command end
+
+function records.worker(reader, id) reader.workers[math.floor(id)] = reader.period end
+
+function records.script(reader, id, path, length, text_file, via)
+  local script = { path = path, length = math.floor(length) }
+  script.text_file, script.via = text_file ~= "" and text_file or nil, via ~= "" and via or nil
+  reader.by_id[id] = script
+  table.insert(reader.scripts, script)
+end
+
+---A script that may have run, while another tool had the counters.
+function records.loaded(reader, path) table.insert(reader.period.runs, { script = { path = path, length = -1 } }) end
+
+function records.counted(reader, sum) reader.period.counted = reader.period.counted + math.floor(sum) end
+
+function records.shown(reader, text) table.insert(reader.period.shown, text) end
+
+function records.failed(reader, message) table.insert(reader.period.doubts, { reason = "uncounted", subject = message }) end
+
+---@param reader ReportReader
+---@param line string
+local function read_line(reader, line)
+  local space = assert(line:find(" ", 1, true))
+  local kind, fields = line:sub(1, space - 1), line:sub(space + 1)
+  if kind ~= "take" then return records[kind](reader, table.unpack(json.decode(fields))) end
+  for _, counted in ipairs(assert(host.parse(fields))) do
+    table.insert(reader.period.runs, { script = assert(reader.by_id[counted.id]), take = counted.take })
+  end
+end
+
+---@param file string
+---@return ThreadReport
+function report.read(file)
+  ---@diagnostic disable-next-line: missing-fields
+  local reader = { scripts = {}, periods = {}, workers = {}, by_id = {}, owed = false } ---@type ReportReader
+  new_period(reader)
+  local text, position = files.read(file) or "", 1
+  repeat
+    local stop = text:find("\n", position, true)
+    -- A thread that is killed as it writes leaves part of a line.
+    if not stop or not pcall(read_line, reader, text:sub(position, stop - 1)) then
+      reader.owed = true
+      break
+    end
+    position = stop + 1
+  until position > #text
+  call_in_debt(reader)
+  return reader
+end
+
+return report

@@ -1,0 +1,96 @@
+// V8's counters. They belong to the isolate: whoever takes them resets them for everyone.
+'use strict';
+
+const { readFileSync, readdirSync } = require('node:fs');
+const { resolve } = require('node:path');
+const inputs = require('./inputs.cjs');
+const { threadId } = require('./report.cjs');
+const session = require('./session.cjs');
+
+const { now } = Date;
+const { parse } = JSON;
+
+// A quote inside a JSON string is escaped, so none of these can match within a name.
+const SCRIPT_START = /\{"scriptId":"(\d+)","url":("(?:[^"\\]|\\.)*")/g;
+const SCRIPT_END = /"isBlockCoverage":\w+\}\]\}/g;
+const TOP_LEVEL = /"functions":\[\{"functionName":"","ranges":\[\{"startOffset":0,"endOffset":(\d+)/;
+const LARGE_COUNT = /"count":(-?\d{4,})/g;
+const CANARY = /"functionName":"tcmCanary","ranges":\[\{[^}]*"count":1\}\],"isBlockCoverage":(true|false)/;
+
+/** Where Node itself writes this thread's coverage, for c8 and its like. */
+const nodeFolder = inputs.unseen(() => process.env.NODE_V8_COVERAGE && resolve(process.env.NODE_V8_COVERAGE));
+const blocks = Boolean(nodeFolder) || inputs.settings.depth !== 'functions';
+
+/** @type {Set<string>} The files in `nodeFolder` that were read. */
+const harvested = new Set();
+
+/**
+ * @typedef {object} Counted One script of a take.
+ * @property {string} id
+ * @property {string} url
+ * @property {string} json as V8 wrote it
+ * @property {number} length of the compiled text, or -1 if its top level is not in this take
+ */
+
+/** Runs once after each take, so a take that does not count it once has been robbed. */
+function tcmCanary() {}
+
+function start() {
+  if (!nodeFolder) {
+    session.send('Profiler.enable');
+    session.send('Profiler.startPreciseCoverage', `{"callCount":true,"detailed":${blocks}}`);
+  }
+  tcmCanary();
+}
+
+/**
+ * Has Node take the counters, so that its own report lacks nothing, and reads all that it wrote since the last time.
+ * @param {string} folder
+ */
+function takeThroughNode(folder) {
+  require('node:v8').takeCoverage();
+  // Node names a file by the millisecond, and would write the next one over it.
+  for (const written = now(); now() === written;);
+  const own = new RegExp(`^coverage-${process.pid}-\\d+-${threadId}\\.json$`);
+  const names = readdirSync(folder).filter((name) => own.test(name) && !harvested.has(name));
+  names.forEach((name) => harvested.add(name));
+  return names.sort().map((name) => readFileSync(`${folder}/${name}`, 'utf8'));
+}
+
+/**
+ * Cuts scripts out of V8's JSON. Most of it is about Node and dependencies, and is not worth parsing.
+ * @param {string} json
+ * @param {(url: string) => unknown} wanted
+ * @returns {Counted[]}
+ */
+function cutScripts(json, wanted) {
+  const scripts = [];
+  for (const match of json.matchAll(SCRIPT_START)) {
+    const url = parse(match[2]);
+    if (!wanted(url)) continue;
+    SCRIPT_END.lastIndex = match.index;
+    SCRIPT_END.test(json);
+    const script = json.slice(match.index, SCRIPT_END.lastIndex);
+    scripts.push({ id: match[1], url, json: script, length: Number(TOP_LEVEL.exec(script)?.[1] ?? -1) });
+  }
+  return scripts;
+}
+
+/**
+ * What ran since the last take: the wanted scripts, and the sum of the large counts in all scripts.
+ * @param {(url: string) => unknown} wanted
+ */
+function take(wanted) {
+  const takes = nodeFolder
+    ? inputs.unseen(() => takeThroughNode(nodeFolder))
+    : [session.send('Profiler.takePreciseCoverage')];
+  tcmCanary();
+  const json = takes.join('');
+  if (CANARY.exec(json)?.[1] !== `${blocks}`) throw new Error("something else took or reset V8's counters");
+  let counted = 0;
+  for (const [, count] of json.matchAll(LARGE_COUNT)) counted += Number(count) >>> 0;
+  return { scripts: cutScripts(json, wanted), counted };
+}
+
+module.exports = { start, take };
+//# sourceURL=tcm:probe/counters

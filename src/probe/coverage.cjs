@@ -1,0 +1,180 @@
+// Reports what this thread runs: from its start to its end, section by section.
+'use strict';
+
+const counters = require('./counters.cjs');
+const endings = require('./endings.cjs');
+const { own } = require('./inputs-env.cjs');
+const inputs = require('./inputs.cjs');
+const native = require('./native.cjs');
+const report = require('./report.cjs');
+const session = require('./session.cjs');
+const { takeShown } = require('./shown.cjs');
+const texts = require('./texts.cjs');
+
+const { env } = process;
+
+/** A runner's own start-up needs no counters, and nothing that it does after a section can change that section. */
+const onlySections = inputs.unseen(() => env.TCM_COVERAGE === 'sections');
+
+/** Another tool has V8's counters. Then only the list of scripts is known, and each counts whole. */
+let yielded = inputs.unseen(() => `${process.execArgv} ${env.NODE_OPTIONS}`.includes('--experimental-test-coverage'));
+let started = false;
+let owed = false;
+let busy = false;
+
+/** @type {Set<string>} The ids of the scripts that the report has introduced. */
+const introduced = new Set();
+/** @type {Set<string>} The paths that a runner compiled since the last take. */
+const compiledLately = new Set();
+
+/**
+ * Does a step of the report. What goes wrong in it costs the kept run, and never reaches the test.
+ * @param {() => void} step
+ */
+function record(step) {
+  busy = true;
+  try {
+    try {
+      step();
+    } catch (error) {
+      report.add('failed', `${error.message}`);
+    }
+    report.flush();
+  } catch {
+    // The report stays unfinished, which says as much.
+  }
+  busy = false;
+  native.serve();
+}
+
+function start() {
+  started = true;
+  report.add('start');
+  inputs.covered(true);
+  if (yielded) session.scripts();
+  else counters.start();
+}
+
+/** @param {import('./counters.cjs').Counted} script */
+function introduce(script) {
+  introduced.add(script.id);
+  const path = /** @type {string} */ (texts.ownPath(script.url));
+  const compiled = texts.compiledText(script, path);
+  report.add(
+    'script',
+    script.id,
+    path,
+    script.length,
+    compiled ? report.store(compiled.text) : '',
+    compiled?.via ?? '',
+  );
+}
+
+function addCounts() {
+  const { scripts, counted } = counters.take(texts.ownPath);
+  scripts.filter(({ id }) => !introduced.has(id)).forEach(introduce);
+  report.addJson('take', `{"result":[${scripts.map(({ json }) => json)}]}`);
+  report.add('counted', counted);
+  takeShown().forEach((text) => report.add('shown', text));
+}
+
+/** A runner compiles anew for each section. Any other script may have run again. */
+function addLoaded() {
+  for (const path of new Set([...session.scripts().values()].map(texts.ownPath))) {
+    if (path && (compiledLately.has(path) || !texts.announced.has(path))) report.add('loaded', path);
+  }
+}
+
+/** Adds what ran since the last time. */
+function take() {
+  if (own.TCM_COMMAND) report.add('command', own.TCM_COMMAND);
+  if (yielded) addLoaded();
+  else addCounts();
+  compiledLately.clear();
+}
+
+function owe() {
+  owed = true;
+  report.add('owe');
+}
+
+function settle() {
+  owed = false;
+  report.add('settle');
+}
+
+function yieldCounters() {
+  if (yielded) return;
+  if (started) {
+    record(() => {
+      take();
+      session.scripts();
+    });
+  }
+  yielded = true;
+}
+
+function finish() {
+  if (busy) return false;
+  if (owed) {
+    record(() => {
+      take();
+      settle();
+    });
+  }
+  return true;
+}
+
+/**
+ * What runs from here to `end`, with the threads and processes that it starts, belongs to the section.
+ * @param {string} section
+ */
+function begin(section) {
+  inputs.unseen(() => delete env.TCM_COVERAGE);
+  record(() => {
+    if (started) take();
+    else start();
+    report.add('begin', section);
+    owe();
+  });
+}
+
+function end() {
+  if (!started) return;
+  record(() => {
+    take();
+    report.add('end');
+    if (onlySections) settle();
+  });
+}
+
+/**
+ * Announces a text that is about to be compiled under a file's name.
+ * @param {string} filename a path or a URL
+ * @param {string} text exactly as V8 gets it
+ * @param {string} [via] the transformer that can make it again
+ */
+function compiled(filename, text, via) {
+  const path = texts.ownPath(filename);
+  if (!path) return;
+  texts.announce(path, { text, via });
+  compiledLately.add(path);
+}
+
+endings.follow({
+  id: report.threadId,
+  report: finish,
+  startedWorker: (id) => started && record(() => report.add('worker', id)),
+});
+session.onRival(yieldCounters);
+if (onlySections) {
+  inputs.covered(false);
+} else {
+  record(() => {
+    start();
+    owe();
+  });
+}
+
+module.exports = { begin, compiled, end, transformedBy: texts.transformedBy };
+//# sourceURL=tcm:probe/coverage
