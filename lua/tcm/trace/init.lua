@@ -65,7 +65,7 @@ end
 ---@return integer size
 local function read_log(self)
   if self.log then self.log:close() end
-  local log, size = host.read(self.folder, self.started)
+  local log, size = host.read(self.folder)
   self.log, self.processes = log, Processes.new(log:marks())
   return size
 end
@@ -117,7 +117,7 @@ Trace.__close = Trace.close
 ---@return { scripts: table[], doubts: Doubt[], counted: integer }
 function Trace:coverage(wanted)
   if self.launch.depth == "none" then return { scripts = {}, doubts = {}, counted = 0 } end
-  self.reports = self.reports or require("tcm.coverage").read(self.folder)
+  self.reports = self.reports or require("tcm.coverage").read(self.folder, self.started)
   return self.reports:where(wanted)
 end
 
