@@ -19,8 +19,8 @@ end
 ---@return string?
 local function folder_in_git(root)
   for top in path.upwards(root) do
-    local git = top .. "/.git"
-    local found = files.type(git)
+    local git = top .. "/.git" ---@type string?
+    local found = files.type(top .. "/.git")
     if found then
       if found == "file" then git = pointed_to(git, "gitdir: ") end
       if not git or not files.type(git .. "/HEAD") then return nil end

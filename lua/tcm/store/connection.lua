@@ -19,11 +19,11 @@ local DAMAGE = { [SQLITE_ERROR] = true, [SQLITE_CORRUPT] = true, [SQLITE_CONSTRA
 ---@field file string
 ---@field db Database
 ---@field known table<string, any> what is remembered about `db`'s rows; emptied when that may no longer be so
----@field private lock? integer
----@field private queue fun(db: Database)[]
----@field private timer? uv.uv_timer_t
----@field private warned? boolean
----@field private depth integer of transactions
+---@field package lock? integer
+---@field package queue fun(db: Database)[]
+---@field package timer? uv.uv_timer_t
+---@field package warned? boolean
+---@field package depth integer of transactions
 local Connection = {}
 Connection.__index = Connection
 
@@ -46,7 +46,7 @@ local function open_database(file)
   return db
 end
 
----@private
+---@package
 ---@param problem DatabaseError
 function Connection:recover(problem)
   self.known = {}
@@ -71,7 +71,7 @@ function Connection:recover(problem)
   self.db = opened and db or open_database(":memory:")
 end
 
----@private
+---@package
 ---@param ok boolean
 ---@param ... any
 ---@return any ...
@@ -93,7 +93,7 @@ local function commit(db, ...)
   return ...
 end
 
----@private
+---@package
 ---@param begin string
 ---@param work fun(db: Database, ...): ...
 ---@param ... any

@@ -210,9 +210,9 @@ local function read_memo(db, key) return db:get("SELECT value FROM memos WHERE k
 ---@return string?
 function Store:memo(key, make)
   key = hash.of(assets.digest, key)
-  local value = self.memos[key] or self.connection:read(read_memo, key)
-  if value then return value end
-  value = make()
+  local known = self.memos[key] or self.connection:read(read_memo, key)
+  if known then return known end
+  local value = make()
   if not value then return nil end
   self.memos[key] = value
   self.connection:write(function(db)

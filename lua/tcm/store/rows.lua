@@ -30,6 +30,9 @@ local function subject_id(db, kind, name)
     or db:run("INSERT INTO subjects (name, kind) VALUES (?, ?)", name, kind)
 end
 
+local FIND_ANSWER = "SELECT id FROM answers WHERE digest = ? AND question = ? AND answer = ?"
+local ADD_ANSWER = "INSERT INTO answers (digest, question, answer) VALUES (?, ?, ?)"
+
 ---@param connection Connection
 ---@param details table<string, string>
 ---@return string packed
@@ -39,12 +42,7 @@ local function answer_ids(connection, details)
     local key = answer .. question
     if not found[key] then
       local digest = digest_of(key)
-      found[key] = db:get(
-        "SELECT id FROM answers WHERE digest = ? AND question = ? AND answer = ?",
-        digest,
-        question,
-        answer
-      ) or db:run("INSERT INTO answers (digest, question, answer) VALUES (?, ?, ?)", digest, question, answer)
+      found[key] = db:get(FIND_ANSWER, digest, question, answer) or db:run(ADD_ANSWER, digest, question, answer)
     end
     list[#list + 1] = found[key]
   end
@@ -138,13 +136,13 @@ end
 ---@param packed string
 ---@return Dependency[]?
 function rows.dependencies(connection, packed)
-  local list, loaded = ids.unpack(packed), known(connection, "dependencies")
+  local list, all, loaded = ids.unpack(packed), {}, known(connection, "dependencies")
   for index, id in ipairs(list or {}) do
     local dependency = loaded[id] or rows.dependency(connection, id)
     if not dependency or not rows.add_details(connection, dependency) then return nil end
-    loaded[id], list[index] = not dependency.details and dependency or nil, dependency
+    loaded[id], all[index] = not dependency.details and dependency or nil, dependency
   end
-  return list
+  return list and all
 end
 
 return rows

@@ -19,7 +19,7 @@ local function matching(codebase, tests, options)
     for _, test in ipairs(tests) do
       local matches = test.name == pattern or test.name == as_path
       if not (matches or options.exact) then
-        local below = as_path and (as_path == test.file or path.inside(as_path, test.file))
+        local below = as_path ~= nil and path.inside(as_path, test.file) ~= nil
         matches = below or as_path == "." or test.name:find(pattern, 1, true) ~= nil
       end
       if matches then

@@ -18,7 +18,7 @@ local execute = {}
 ---@field observation? Observation
 
 ---How a runner is to run a batch, and where it reports.
----@class Batch
+---@class BatchRun
 ---@field workers integer
 ---@field env table<string, string>
 ---@field timeout_ms? number for each test
@@ -95,7 +95,7 @@ local function timeout_ms(run) return run.options.timeout and run.options.timeou
 ---@return Outcome
 local function run_process(run, job, release)
   local test, runner = job.test, job.test.plan.runner
-  local launch = runner.command(run.codebase, test.plan, test)
+  local launch = runner.command(run.codebase, test.plan, test) --[[@as TracedLaunch]]
   launch.env, launch.depth = lists.merge(launch.env, test.env), job.depth
   launch.timeout_ms = timeout_ms(run) or launch.timeout_ms
   for other in pairs(run.running) do
