@@ -52,6 +52,19 @@ test("a test gets its script's variables, and depends on those that it reads", (
   sample.write(scripts({ test: 'MODE=b node --test' })).expect({ mode: 'failed', area: 'passed' });
 });
 
+test('what only a shell can set up reaches the tests, and counts', (t) => {
+  const sample = project(t, {
+    ...scripts({ test: 'set X=1 && set -a && . ./settings && B=$(cat b) node --test' }),
+    'lib.js': SHAPES['lib.js'],
+    'test/env.js': spec("lib.area(1); assert.equal(process.env.A + process.env.B, 'ab');"),
+    settings: 'A=a\n',
+    b: 'b',
+  });
+  sample.expect({ env: 'passed' });
+  sample.expect({ env: 'kept' });
+  sample.write({ b: 'c' }).expect({ env: 'failed' });
+});
+
 test('a file that a script runs in two ways is two tests', (t) => {
   const sample = project(t, {
     ...SHAPES,

@@ -93,7 +93,7 @@ function discover.tests(codebase, plans)
   for _, plan in ipairs(plans) do
     local files = files_of(codebase, plan)
     plan.recipe = recipe_of_plan(codebase, plan)
-    local tests = {}
+    local tests, alone = {}, { plan }
     for _, file in ipairs(files) do
       local others = takers[file]
       -- A workspace's own plan comes first, and a file runs again only in another way.
@@ -104,7 +104,7 @@ function discover.tests(codebase, plans)
         and not plan.globs
         and packages.of(codebase, file).folder ~= plan.package.folder
       if not is_taken and not is_foreign then
-        takers[file] = others and lists.concat(others, { plan }) or { plan }
+        takers[file] = others and lists.concat(others, alone) or alone
         local name = others and ("%s (%d)"):format(file, #others + 1) or file
         tests[#tests + 1] = { name = name, file = file, kind = "definition", plan = plan, narrowed = plan.narrowed }
       end

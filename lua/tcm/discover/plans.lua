@@ -43,7 +43,8 @@ local tcm = require("tcm")
 local function plan_of(step, options)
   local extra = options.runner_args or {}
   if step.parts or not step.argv[1] then return nil end
-  local runner, fields = runners.recognize(lists.merge(step, { argv = lists.concat(step.argv, extra) }))
+  local runner, fields =
+    runners.recognize(extra[1] and lists.merge(step, { argv = lists.concat(step.argv, extra) }) or step)
   if not runner then return nil end
   local plan = { runner = runner, args = lists.concat({ table.unpack(step.argv, 2) }, extra), unexpanded = {} }
   for _, field in ipairs { "package", "script", "folder", "node_args", "wrapper", "env", "variables", "coverage" } do
@@ -60,21 +61,28 @@ end
 ---@return string[] scripts those of the workspaces' that it calls, and that run tests
 local function delegated(step) return lists.filter(step.workspaces or {}, tcm.rules.is_test_script) end
 
+---@param step Step
+---@return boolean
+local function holds_runner(step)
+  if step.parts then return lists.find(step.parts, holds_runner) ~= nil end
+  local plan = plan_of(step, {})
+  return (delegated(step)[1] or plan and (not plan.main or tcm.rules.is_test_script(plan.main))) and true or false
+end
+
 ---Opens the steps that hold a runner. The others stay whole, with their pipes and wrappers.
 ---@param steps Step[]
----@return Step[] opened
----@return boolean has_runner
-local function opened(steps)
-  local all, has_runner = {}, false
+---@param all? Step[]
+---@return Step[]
+local function opened(steps, all)
+  all = all or {}
   for _, step in ipairs(steps) do
-    local inner, holds_runner = opened(step.parts or {})
-    local plan = plan_of(step, {})
-    all = lists.concat(all, holds_runner and inner or { step })
-    if holds_runner or delegated(step)[1] or plan and (not plan.main or tcm.rules.is_test_script(plan.main)) then
-      has_runner = true
+    if step.parts and holds_runner(step) then
+      opened(step.parts, all)
+    else
+      all[#all + 1] = step
     end
   end
-  return all, has_runner
+  return all
 end
 
 ---@param step Step

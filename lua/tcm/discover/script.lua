@@ -10,6 +10,8 @@ local shell = require("tcm.discover.shell")
 local script = {}
 
 local MAX_DEPTH, MAX_COMMANDS = 32, 2000
+local SHELL_SETTINGS = lists.set { ".", "set", "unset", "ulimit", "umask" }
+local EXEC = 'exec "$@"'
 
 ---All that the commands before a command, and those around it, have set up.
 ---@class Scope
@@ -42,6 +44,16 @@ local function variables_of(scope)
   return function(name) return scope.env[name] or os.getenv(name) end
 end
 
+---Leaves to a shell in front of each command what only a shell can do.
+---@param scope Scope
+---@param text string
+local function leave_to_shell(scope, text)
+  local wrapper = lists.concat(scope.wrapper)
+  if wrapper[#wrapper] ~= "sh" then wrapper = lists.concat(wrapper, { "sh", "-c", EXEC, "sh" }) end
+  wrapper[#wrapper - 1] = ("%s%s && %s"):format(wrapper[#wrapper - 1]:sub(1, -#EXEC - 1), text, EXEC)
+  scope.wrapper = wrapper
+end
+
 ---@param scope Scope
 ---@param word Word
 ---@return boolean was_assignment
@@ -50,7 +62,7 @@ local function assign(scope, word)
   if not name then return false end
   scope.prelude = ("%sexport %s && "):format(scope.prelude, word.raw)
   if word.computed then
-    scope.wrapper = lists.concat(scope.wrapper, { "sh", "-c", word.raw .. ' exec "$@"', "sh" })
+    leave_to_shell(scope, "export " .. word.raw)
   else
     scope.env = lists.merge(scope.env, { [name] = value })
     scope.variables = lists.merge(scope.variables, { [name] = value })
@@ -68,8 +80,9 @@ local function apply_builtin(scope, words)
     scope.folder = path.resolve(scope.folder, words[2].text)
     scope.env = lists.merge(scope.env, { PWD = scope.folder })
     scope.prelude = ("%s%s && "):format(scope.prelude, shell.raw(words))
-  elseif program == "." or program == "source" or program == "set" or program == "unset" or program == "ulimit" then
-    scope.wrapper = lists.concat(scope.wrapper, { "sh", "-c", shell.raw(words) .. ' && exec "$@"', "sh" })
+  elseif SHELL_SETTINGS[program] then
+    -- Without an option, `set` is meant for Windows, and does nothing that lasts.
+    if program ~= "set" or shell.raw(words):find("^set [-+]") then leave_to_shell(scope, shell.raw(words)) end
     scope.prelude = ("%s%s && "):format(scope.prelude, shell.raw(words))
   elseif
     program == "export" or (program and not lists.find(words, function(w) return not w.raw:find("^[%w_]+=") end))

@@ -56,7 +56,9 @@ function launch.glue(name) return require("tcm.assets").folder() .. "/runners/" 
 ---@param codebase Codebase
 ---@param test Test
 ---@return string
-function launch.file(codebase, test) return path.resolve(codebase.root, test.file) end
+function launch.file(codebase, test)
+  return codebase.world:path(test.file) --[[@as string]]
+end
 
 ---Runs a command that tells something about the plan, unless all that it read is as it was.
 ---@param codebase Codebase

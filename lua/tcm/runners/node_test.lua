@@ -12,7 +12,7 @@ local tcm = require("tcm")
 local node_test = { name = "node:test", transform = node.transform }
 
 local NAMES = "**/{test,test-*,*[._-]test}"
-local JAVASCRIPT, TYPESCRIPT = ".?([cm])js", ".?([cm])ts"
+local JAVASCRIPT, TYPESCRIPT = ".{js,cjs,mjs}", ".{ts,cts,mts}"
 local FOR_THE_RUN = tcm.set([[
   --test --test-reporter --test-reporter-destination --test-concurrency --test-shard --test-rerun-failures --watch
   --watch-path --experimental-test-coverage --test-isolation --experimental-test-isolation
@@ -62,7 +62,7 @@ end
 
 ---@param name string
 ---@return boolean
-local function is_hidden(name) return ("/" .. name):find("/.", 1, true) ~= nil end
+local function is_hidden(name) return name:find("^%.") ~= nil or name:find("/.", 1, true) ~= nil end
 
 ---What Node takes in a folder. Node 20 also takes hidden files; later ones take TypeScript if they can run it.
 ---@param codebase Codebase
