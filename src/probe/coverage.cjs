@@ -3,6 +3,7 @@
 
 const counters = require('./counters.cjs');
 const endings = require('./endings.cjs');
+const { escape, takeEscaped } = require('./escapes.cjs');
 const { own } = require('./inputs-env.cjs');
 const inputs = require('./inputs.cjs');
 const native = require('./native.cjs');
@@ -90,6 +91,7 @@ function take() {
   if (own.TCM_COMMAND) report.add('command', own.TCM_COMMAND);
   if (yielded) addLoaded();
   else addCounts();
+  takeEscaped().forEach((path) => report.add('escaped', path));
   compiledLately.clear();
 }
 
@@ -176,5 +178,5 @@ if (onlySections) {
   });
 }
 
-module.exports = { begin, compiled, end, transformedBy: texts.transformedBy };
+module.exports = { begin, compiled, end, escape, transformedBy: texts.transformedBy };
 //# sourceURL=tcm:probe/coverage

@@ -5,7 +5,7 @@
 const INSTALLED = Symbol.for('tcm.probe');
 
 /** @type {typeof import('./coverage.cjs')} */
-const NO_COVERAGE = { begin() {}, compiled() {}, end() {}, transformedBy() {} };
+const NO_COVERAGE = { begin() {}, compiled() {}, end() {}, escape() {}, transformedBy() {} };
 
 function install() {
   const inputs = require('./inputs.cjs');

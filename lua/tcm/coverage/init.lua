@@ -17,6 +17,7 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field takes string[]
 ---@field shown? string[]
 ---@field whole? boolean
+---@field escaped? boolean a package loaded it
 
 ---@class Covered
 ---@field scripts CoveredScript[]
@@ -39,12 +40,19 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field package folder string
 ---@field package started integer
 ---@field package threads Thread[]
+---@field package escaped table<string, true> by module_key
 ---@field package texts table<string, string|false>
 ---@field package readings table<Compiled, Reading>
 local Reports = {}
 Reports.__index = Reports
 
 local WHOLE = { whole = true }
+
+---A module in a process, without its extension, which a loader's hook may add or change.
+---@param pid integer
+---@param path string
+---@return string
+local function module_key(pid, path) return pid .. path:gsub("%.%w+$", "") end
 
 ---@package
 ---@param script Compiled
@@ -97,6 +105,7 @@ function Reports:add(covered, entries, thread, period)
     if not entries[key] then
       local entry = { path = script.path, pid = thread.pid, command = period.command, takes = {} }
       entry.text, entry.via, entry.whole = reading.text, reading.via, reading.whole
+      entry.escaped = self.escaped[module_key(thread.pid, script.path)]
       entries[key] = entry
       table.insert(covered.scripts, entry)
     end
@@ -148,16 +157,19 @@ function coverage.read(folder, started)
   end
   -- A worker has a higher id than the thread that started it.
   table.sort(found, function(a, b) return a.pid < b.pid or (a.pid == b.pid and a.id < b.id) end)
-  local threads, started_in = {}, {}
+  local threads, started_in, escaped = {}, {}, {}
   for _, file in ipairs(found) do
     local thread = report.read(folder .. "/" .. file.name) --[[@as Thread]]
     thread.pid, thread.section = file.pid, started_in[file.name]
     for id, period in pairs(thread.workers) do
       started_in[("v8-%d-%d"):format(file.pid, id)] = period.section or thread.section
     end
+    for _, path in ipairs(thread.escaped) do
+      escaped[module_key(file.pid, path)] = true
+    end
     table.insert(threads, thread)
   end
-  return setmetatable({ folder = folder, started = started, threads = threads, texts = {}, readings = {} }, Reports)
+  return setmetatable({ folder = folder, started = started, threads = threads, escaped = escaped, texts = {}, readings = {} }, Reports)
 end
 
 return coverage

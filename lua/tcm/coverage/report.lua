@@ -24,6 +24,7 @@ local report = {}
 ---@class ThreadReport
 ---@field scripts Compiled[]
 ---@field periods Period[]
+---@field escaped string[] the paths that a package loaded
 ---@field workers table<integer, Period> by thread id: when each was started
 
 ---@class ReportReader: ThreadReport
@@ -81,6 +82,8 @@ function records.loaded(reader, path) table.insert(reader.period.runs, { script 
 
 function records.counted(reader, sum) reader.period.counted = reader.period.counted + math.floor(sum) end
 
+function records.escaped(reader, path) table.insert(reader.escaped, path) end
+
 function records.shown(reader, text) table.insert(reader.period.shown, text) end
 
 function records.failed(reader, message) table.insert(reader.period.doubts, { reason = "uncounted", subject = message }) end
@@ -100,7 +103,7 @@ end
 ---@return ThreadReport
 function report.read(file)
   ---@diagnostic disable-next-line: missing-fields
-  local reader = { scripts = {}, periods = {}, workers = {}, by_id = {}, owed = false } ---@type ReportReader
+  local reader = { scripts = {}, periods = {}, escaped = {}, workers = {}, by_id = {}, owed = false } ---@type ReportReader
   new_period(reader)
   local text, position = files.read(file) or "", 1
   repeat
