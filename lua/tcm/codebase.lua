@@ -35,8 +35,7 @@ function codebase.open(folder)
   require("tcm.rules").load(root)
   local state_dir = require("tcm.state").folder(root)
   local store = require("tcm.store").open(state_dir)
-  local world = require("tcm.host.world").open(root)
-  world:load_cache(store:stamp_cache(root) or "")
+  local world = require("tcm.host.world").open(root, state_dir .. "/stamps")
   return setmetatable({
     root = root,
     manifest = manifest,
@@ -58,8 +57,6 @@ end
 
 ---Writes what has been learned, and lets go of the store.
 function Codebase:close()
-  local cache = self.world:changed_cache()
-  if cache then self.store:save_stamp_cache(self.root, cache) end
   if self.store.has_grown then require("tcm.store.gc").when_due(self) end
   self.store:close()
 end

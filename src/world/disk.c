@@ -13,15 +13,16 @@ const char *const facet_names[] = {"content", "type", "stat", "listing", NULL};
 // A file may change again with no new stat in the tick in which it changed, or while a long write goes on.
 enum { SETTLING_NS = 20000000 };
 
-void disk_open(Disk *disk, const char *root) {
+void disk_open(Disk *disk, const char *root, const char *cache_file) {
   size_t size = strcmp(root, "/") ? strlen(root) : 0;
   *disk = (Disk){.root = copy_text(root, size), .root_size = size, .root_fd = open(root, O_PATH | O_CLOEXEC)};
+  stamp_cache_open(&disk->cache, cache_file);
 }
 
 void disk_close(Disk *disk) {
   if (disk->root && disk->root_fd >= 0) close(disk->root_fd);
   free(disk->root);
-  stamp_cache_free(&disk->cache);
+  stamp_cache_close(&disk->cache);
   *disk = (Disk){0};
 }
 

@@ -36,7 +36,7 @@ typedef struct {
   int64_t began;
 } Folders;
 
-void disk_open(Disk *disk, const char *root);
+void disk_open(Disk *disk, const char *root, const char *cache_file);
 void disk_close(Disk *disk);
 
 // Looks at an absolute path afresh.

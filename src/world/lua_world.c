@@ -16,9 +16,9 @@ typedef struct {
 World *check_world(lua_State *L, int index) { return &((LuaWorld *)luaL_checkudata(L, index, WORLD))->world; }
 
 static int open_world(lua_State *L) {
-  const char *root = luaL_checkstring(L, 1);
+  const char *root = luaL_checkstring(L, 1), *cache_file = luaL_checkstring(L, 2);
   LuaWorld *self = new_object(L, WORLD, sizeof *self);
-  disk_open(self->world.disk = &self->own_disk, root);
+  disk_open(self->world.disk = &self->own_disk, root, cache_file);
   return 1;
 }
 
@@ -81,21 +81,6 @@ static int read_file(lua_State *L) {
   return done ? 2 : 0;
 }
 
-static int load_cache(lua_State *L) {
-  size_t size;
-  const char *bytes = luaL_checklstring(L, 2, &size);
-  stamp_cache_load(&check_world(L, 1)->disk->cache, bytes, size);
-  return 0;
-}
-
-static int changed_cache(lua_State *L) {
-  StampCache *cache = &check_world(L, 1)->disk->cache;
-  if (!cache->changed) return 0;
-  cache->changed = false;
-  lua_pushlstring(L, (const char *)cache->entries, cache->size * sizeof *cache->entries);
-  return 1;
-}
-
 static int now(lua_State *L) {
   lua_pushinteger(L, file_clock_now());
   return 1;
@@ -109,7 +94,6 @@ static int settle(lua_State *L) {
 int luaopen_tcm_host_world(lua_State *L) {
   static const luaL_Reg methods[] = {{"stamp", stamp},           {"path", path_of},
                                      {"read", read_file},        {"with_mounts", with_mounts},
-                                     {"load_cache", load_cache}, {"changed_cache", changed_cache},
                                      {"__gc", collect},          {0}};
   static const luaL_Reg functions[] = {{"open", open_world}, {"now", now}, {"settle", settle}, {0}};
   define_class(L, WORLD, methods);

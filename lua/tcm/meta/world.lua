@@ -6,8 +6,9 @@ local world = {}
 local World = {}
 
 ---@param root string
+---@param cache_file string where stamps are cached
 ---@return World
-function world.open(root) end
+function world.open(root, cache_file) end
 
 ---The clock that dates files, in ns. Whatever changes from now on gets this time or a later one.
 ---@return integer
@@ -39,12 +40,5 @@ function World:path(name) end
 ---@param mounts table<string, string> folders by their labels
 ---@return World
 function World:with_mounts(mounts) end
-
----@param bytes string
-function World:load_cache(bytes) end
-
----The cache of stamps, if it has learned anything since the last call.
----@return string?
-function World:changed_cache() end
 
 return world

@@ -15,6 +15,7 @@ local DAY_MS = 24 * HOUR_MS
 local GONE_AFTER_MS = 7 * DAY_MS
 -- Growth that is not worth a look before the daily one.
 local SLACK_BYTES = 4 << 20
+local MOST_BYTES_A_STAMP = 256
 
 ---@param db Database
 ---@return integer
@@ -27,11 +28,11 @@ end
 ---@param unused_since integer
 local function drop_gone_tests(db, root, unused_since)
   local roots = { root }
-  for _, row in ipairs(db:rows("SELECT root FROM stamp_caches")) do
+  for _, row in ipairs(db:rows("SELECT root FROM checkouts")) do
     if files.type(row.root) then
       table.insert(roots, row.root)
     else
-      db:run("DELETE FROM stamp_caches WHERE root = ?", row.root)
+      db:run("DELETE FROM checkouts WHERE root = ?", row.root)
     end
   end
   local sql =
@@ -67,8 +68,6 @@ local function drop_unreferenced(db)
   sweep(db, "dependencies", "SELECT run, dependencies FROM bodies WHERE run > ? ORDER BY run")
   sweep(db, "answers", "SELECT id, answers FROM dependencies WHERE id > ? AND answers NOT NULL ORDER BY id")
   sweep(db, "subjects", "SELECT id, subjects FROM runs WHERE id > ? ORDER BY id")
-  -- A cache of stamps never forgets a path, so one that has outgrown the subjects starts anew.
-  db:run("DELETE FROM stamp_caches WHERE length(entries) > 65536 + 512 * (SELECT count(*) FROM subjects)")
 end
 
 ---@param db Database
@@ -106,6 +105,19 @@ local function trim_made(folder)
   return removed
 end
 
+---The cache of stamps never forgets a path, so one that has outgrown the subjects starts anew.
+---@param db Database
+---@param folder string
+local function trim_stamps(db, folder)
+  local needed = db:get("SELECT (SELECT count(*) FROM subjects) * (SELECT count(*) FROM checkouts)")
+  for name in files.list(folder) do
+    local stat = name:find("^stamps") and uv.fs_stat(folder .. "/" .. name)
+    if stat and (name ~= "stamps" or stat.size > SLACK_BYTES + needed * MOST_BYTES_A_STAMP) then
+      files.remove(folder .. "/" .. name)
+    end
+  end
+end
+
 ---@class Trimmed
 ---@field runs integer dropped
 ---@field folders integer removed
@@ -125,6 +137,7 @@ function gc.run(codebase, gone_after_ms)
   connection:write(function(db) trim_rows(db, codebase.root, gone_after_ms or GONE_AFTER_MS) end)
   connection:flush()
   connection:compact()
+  connection:read(trim_stamps, codebase.state_dir)
   local stat = uv.fs_stat(connection.file)
   return {
     runs = before - count_runs(),
@@ -136,6 +149,7 @@ end
 ---Trims the store once a day, and whenever it has doubled or passed its limit.
 ---@param codebase Codebase
 function gc.when_due(codebase)
+  codebase.store:add_checkout(codebase.root)
   local last, bytes = codebase.store:get("gc"), codebase.store:read(bytes_in_use) or 0
   if not last or #last ~= 16 then return codebase.store:set("gc", string.pack("<i8i8", stores.now(), bytes)) end
   local time, bytes_then = string.unpack("<i8i8", last)

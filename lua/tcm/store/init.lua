@@ -232,16 +232,8 @@ end
 ---@param value string
 function Store:set(key, value) self:write("REPLACE INTO notes (key, value) VALUES (?, ?)", key, value) end
 
+---Remembers a checkout, whose tests are not gone while it has them.
 ---@param root string
----@return string?
-function Store:stamp_cache(root)
-  return self:read(function(db) return db:get("SELECT entries FROM stamp_caches WHERE root = ?", root) end)
-end
-
----@param root string
----@param entries string
-function Store:save_stamp_cache(root, entries)
-  self:write("REPLACE INTO stamp_caches (root, entries) VALUES (?, ?)", root, entries)
-end
+function Store:add_checkout(root) self:write("INSERT OR IGNORE INTO checkouts (root) VALUES (?)", root) end
 
 return store

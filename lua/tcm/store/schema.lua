@@ -26,7 +26,7 @@ return {
       unkept BLOB, counted INTEGER, depth BLOB
     ) WITHOUT ROWID;
     CREATE TABLE memos (key BLOB PRIMARY KEY, made INTEGER NOT NULL, value BLOB NOT NULL);
-    CREATE TABLE stamp_caches (root BLOB PRIMARY KEY, entries BLOB NOT NULL);
+    CREATE TABLE checkouts (root BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE notes (key BLOB PRIMARY KEY, value BLOB NOT NULL);
   ]],
 }

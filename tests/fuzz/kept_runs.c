@@ -1,7 +1,6 @@
-// The blobs that kept runs and the cache of stamps are read from.
+// The sets of ids that kept runs are made of.
 #include "base/hash.h"
 #include "store/ids.h"
-#include "world/stamp_cache.h"
 
 #include <assert.h>
 
@@ -23,20 +22,7 @@ static void read_ids(const uint8_t *data, size_t size) {
   free(again.items);
 }
 
-static void read_stamp_cache(const uint8_t *data, size_t size) {
-  StampCache cache = {0};
-  Ticket ticket = {hash_bytes(data, size).low | 1, 1};
-  Hash stamp;
-  stamp_cache_load(&cache, data, size);
-  stamp_cache_get(&cache, ticket, &stamp);
-  stamp_cache_put(&cache, ticket, (Hash){1, 2});
-  bool found = stamp_cache_get(&cache, ticket, &stamp);
-  assert(found && stamp.high == 2);
-  stamp_cache_free(&cache);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   read_ids(data, size);
-  read_stamp_cache(data, size);
   return 0;
 }
