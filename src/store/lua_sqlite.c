@@ -34,15 +34,15 @@ static int error_text(lua_State *L) {
 static int bind_value(lua_State *L, sqlite3_stmt *statement, int parameter, int index) {
   size_t size;
   switch (lua_type(L, index)) {
-  case LUA_TNIL: return sqlite3_bind_null(statement, parameter);
-  case LUA_TBOOLEAN: return sqlite3_bind_int(statement, parameter, lua_toboolean(L, index));
-  case LUA_TNUMBER:
-    return lua_isinteger(L, index) ? sqlite3_bind_int64(statement, parameter, lua_tointeger(L, index))
-                                   : sqlite3_bind_double(statement, parameter, lua_tonumber(L, index));
-  default: {
-    const char *bytes = luaL_checklstring(L, index, &size);
-    return sqlite3_bind_blob64(statement, parameter, bytes, size, SQLITE_STATIC);
-  }
+    case LUA_TNIL: return sqlite3_bind_null(statement, parameter);
+    case LUA_TBOOLEAN: return sqlite3_bind_int(statement, parameter, lua_toboolean(L, index));
+    case LUA_TNUMBER:
+      return lua_isinteger(L, index) ? sqlite3_bind_int64(statement, parameter, lua_tointeger(L, index))
+                                     : sqlite3_bind_double(statement, parameter, lua_tonumber(L, index));
+    default: {
+      const char *bytes = luaL_checklstring(L, index, &size);
+      return sqlite3_bind_blob64(statement, parameter, bytes, size, SQLITE_STATIC);
+    }
   }
 }
 
@@ -78,13 +78,13 @@ static bool step(lua_State *L, sqlite3_stmt *statement) {
 
 static void push_column(lua_State *L, sqlite3_stmt *statement, int column) {
   switch (sqlite3_column_type(statement, column)) {
-  case SQLITE_NULL: lua_pushnil(L); break;
-  case SQLITE_INTEGER: lua_pushinteger(L, sqlite3_column_int64(statement, column)); break;
-  case SQLITE_FLOAT: lua_pushnumber(L, sqlite3_column_double(statement, column)); break;
-  default: {
-    const char *bytes = sqlite3_column_blob(statement, column);
-    lua_pushlstring(L, bytes, sqlite3_column_bytes(statement, column));
-  }
+    case SQLITE_NULL: lua_pushnil(L); break;
+    case SQLITE_INTEGER: lua_pushinteger(L, sqlite3_column_int64(statement, column)); break;
+    case SQLITE_FLOAT: lua_pushnumber(L, sqlite3_column_double(statement, column)); break;
+    default: {
+      const char *bytes = sqlite3_column_blob(statement, column);
+      lua_pushlstring(L, bytes, sqlite3_column_bytes(statement, column));
+    }
   }
 }
 
@@ -149,7 +149,7 @@ static int open_database(lua_State *L) {
   Database *database = new_object(L, DATABASE, sizeof *database);
   lua_newtable(L);
   lua_setiuservalue(L, -2, 1);
-  if (sqlite3_open_v2(path, &database->connection, flags[mode] | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+  if (sqlite3_open_v2(path, &database->connection, flags[mode], NULL) != SQLITE_OK)
     return raise_database_error(L, database->connection);
   return 1;
 }
@@ -165,6 +165,9 @@ int luaopen_tcm_host_sqlite(lua_State *L) {
                                      {0}};
   static const luaL_Reg error_methods[] = {{"__tostring", error_text}, {0}};
   static const luaL_Reg functions[] = {{"open", open_database}, {0}};
+  // Only the main thread uses SQLite, so its locks and its counting of memory are time lost.
+  sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   define_class(L, DATABASE, methods);
   define_class(L, DATABASE_ERROR, error_methods);
   luaL_newlib(L, functions);

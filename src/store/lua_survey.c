@@ -32,6 +32,11 @@ static sqlite3_stmt *prepare(lua_State *L, sqlite3 *connection, const char *sql)
   return statement;
 }
 
+static Bytes column_bytes(sqlite3_stmt *statement, int column) {
+  const char *start = sqlite3_column_blob(statement, column);
+  return (Bytes){start, sqlite3_column_bytes(statement, column)};
+}
+
 static int open_survey(lua_State *L) {
   World *world = check_world(L, HELD_WORLD);
   sqlite3 *connection = check_database(L, HELD_DATABASE);
@@ -46,10 +51,8 @@ static int open_survey(lua_State *L) {
   lua_setiuservalue(L, -2, 1);
 
   sqlite3_stmt *rows = prepare(L, connection, "SELECT id, kind, name FROM subjects");
-  while (sqlite3_step(rows) == SQLITE_ROW) {
-    const char *kind = (const char *)sqlite3_column_text(rows, 1), *name = (const char *)sqlite3_column_text(rows, 2);
-    if (kind && name) survey_add(&self->survey, (uint32_t)sqlite3_column_int64(rows, 0), kind, name);
-  }
+  while (sqlite3_step(rows) == SQLITE_ROW)
+    survey_add(&self->survey, (uint32_t)sqlite3_column_int64(rows, 0), column_bytes(rows, 1), column_bytes(rows, 2));
   if (sqlite3_finalize(rows) != SQLITE_OK) return raise_database_error(L, connection);
   return 1;
 }
@@ -77,26 +80,26 @@ static void stamp_wanted(lua_State *L, Survey *survey) {
   }
 }
 
-// Unpacks the set at `index` of the list of sets into `ids`, and wants its subjects. False if it is damaged.
-static bool want_set(lua_State *L, LuaSurvey *self, lua_Integer index) {
+// Unpacks the set at `index` of the list of sets into `ids`. False if it is damaged.
+static bool unpack_set(lua_State *L, LuaSurvey *self, lua_Integer index) {
   size_t size = 0;
   lua_rawgeti(L, 2, index);
   const char *packed = lua_tolstring(L, -1, &size);
-  bool whole = ids_unpack(packed, size, &self->ids);
   lua_pop(L, 1);
-  for (size_t at = 0; whole && at < self->ids.count; at++) whole = survey_want(&self->survey, self->ids.items[at]);
-  return whole;
+  return ids_unpack(packed, size, &self->ids);
 }
 
 static int witnesses(lua_State *L) {
   LuaSurvey *self = check_survey(L);
   lua_Integer count = luaL_len(L, 2);
-  for (lua_Integer index = 1; index <= count; index++) want_set(L, self, index);
+  bool *is_whole = lua_newuserdatauv(L, count + 1, 0);
+  for (lua_Integer index = 1; index <= count; index++)
+    is_whole[index] = unpack_set(L, self, index) && survey_want(&self->survey, &self->ids);
   stamp_wanted(L, &self->survey);
 
   lua_createtable(L, (int)count, 0);
   for (lua_Integer index = 1; index <= count; index++) {
-    if (!want_set(L, self, index)) continue;
+    if (!is_whole[index] || !unpack_set(L, self, index)) continue;
     ARRAY_RESERVE(&self->stamps, self->ids.count);
     for (size_t at = 0; at < self->ids.count; at++)
       self->stamps.items[at] = self->survey.subjects.items[self->ids.items[at]].stamp;

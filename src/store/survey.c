@@ -5,15 +5,24 @@
 
 enum { PATHS_PER_TURN = 128, PATHS_PER_THREAD = 600, MAX_THREADS = 8 };
 
-void survey_add(Survey *survey, uint32_t id, const char *kind, const char *name) {
+static int8_t facet_named(Bytes kind) {
+  for (int8_t facet = 0; facet_names[facet]; facet++)
+    if (strlen(facet_names[facet]) == kind.size && memcmp(kind.start, facet_names[facet], kind.size) == 0) return facet;
+  return -1;
+}
+
+static void add_text(Survey *survey, Bytes text) {
+  buffer_append(&survey->texts, text.start, text.size);
+  ARRAY_PUSH(&survey->texts, 0);
+}
+
+void survey_add(Survey *survey, uint32_t id, Bytes kind, Bytes name) {
   if (id >= MAX_ID) return;
   while (survey->subjects.count <= id) ARRAY_PUSH(&survey->subjects, {.state = SUBJECT_ABSENT});
   Subject *subject = &survey->subjects.items[id];
-  *subject = (Subject){.text = (uint32_t)survey->texts.count, .facet = -1, .state = SUBJECT_KNOWN};
-  for (int8_t facet = 0; facet_names[facet] && subject->facet < 0; facet++)
-    if (strcmp(kind, facet_names[facet]) == 0) subject->facet = facet;
-  buffer_append(&survey->texts, name, strlen(name) + 1);
-  buffer_append(&survey->texts, kind, strlen(kind) + 1);
+  *subject = (Subject){.text = (uint32_t)survey->texts.count, .facet = facet_named(kind), .state = SUBJECT_KNOWN};
+  add_text(survey, name);
+  if (subject->facet < 0) add_text(survey, kind);
 }
 
 void survey_free(Survey *survey) {
@@ -24,14 +33,16 @@ void survey_free(Survey *survey) {
   *survey = (Survey){0};
 }
 
-bool survey_want(Survey *survey, uint32_t id) {
-  if (id >= survey->subjects.count) return false;
-  Subject *subject = &survey->subjects.items[id];
-  if (subject->state == SUBJECT_KNOWN) {
+bool survey_want(Survey *survey, const Ids *ids) {
+  if (ids->count && ids->items[ids->count - 1] >= survey->subjects.count) return false;
+  for (size_t index = 0; index < ids->count; index++) {
+    Subject *subject = &survey->subjects.items[ids->items[index]];
+    if (subject->state > SUBJECT_KNOWN) continue;
+    if (subject->state == SUBJECT_ABSENT) return false;
     subject->state = SUBJECT_WANTED;
-    ARRAY_PUSH(&survey->wanted, id);
+    ARRAY_PUSH(&survey->wanted, ids->items[index]);
   }
-  return subject->state != SUBJECT_ABSENT;
+  return true;
 }
 
 typedef struct {

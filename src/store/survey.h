@@ -8,7 +8,7 @@ typedef enum { SUBJECT_ABSENT, SUBJECT_KNOWN, SUBJECT_WANTED, SUBJECT_STAMPED } 
 
 typedef struct {
   Hash stamp;
-  uint32_t text; // offset in `texts` of its name, which its kind follows
+  uint32_t text; // offset in `texts` of its name, which its kind follows if it is no path
   int8_t facet;  // -1 if it is no path
   uint8_t state;
 } Subject;
@@ -21,11 +21,16 @@ typedef struct {
   Folders folders;
 } Survey;
 
-void survey_add(Survey *survey, uint32_t id, const char *kind, const char *name);
+typedef struct {
+  const char *start;
+  size_t size;
+} Bytes;
+
+void survey_add(Survey *survey, uint32_t id, Bytes kind, Bytes name);
 void survey_free(Survey *survey);
 
-// Puts a subject on the list for survey_stamp_paths. False if there is no such subject.
-bool survey_want(Survey *survey, uint32_t id);
+// Puts subjects, in rising order, on the list for survey_stamp_paths. False if one does not exist.
+bool survey_want(Survey *survey, const Ids *ids);
 
 // Stamps the wanted paths, on all cores where there are many. What is left in `wanted` is for the caller to stamp.
 void survey_stamp_paths(Survey *survey);

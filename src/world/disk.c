@@ -71,10 +71,13 @@ static int read_listing(const char *path, Hash *stamp) {
   DIR *folder = opendir(path);
   if (!folder) return errno;
   *stamp = stamp_of_type(S_IFDIR);
-  errno = 0;
-  for (const struct dirent *entry; (entry = readdir(folder));) {
+  for (const struct dirent *entry; errno = 0, (entry = readdir(folder));) {
+    struct stat status;
+    bool was_asked =
+        entry->d_type == DT_UNKNOWN && !fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    uint64_t type = was_asked ? IFTODT(status.st_mode) : entry->d_type;
     // A sum, since file systems list in any order.
-    Hash one = hash_append((Hash){entry->d_type, 0}, entry->d_name, strlen(entry->d_name));
+    Hash one = hash_append((Hash){type, 0}, entry->d_name, strlen(entry->d_name));
     stamp->low += one.low;
     stamp->high += one.high;
   }
@@ -88,7 +91,7 @@ static bool needs_reading(Facet facet, const struct stat *status) {
 }
 
 static Sighting sighting_of(Hash stamp, const struct stat *status) {
-  return (Sighting){stamp, true, changed_at(status), status->st_ino};
+  return (Sighting){stamp, true, S_ISLNK(status->st_mode), changed_at(status), status->st_ino};
 }
 
 static Sighting look_inside(Disk *disk, Facet facet, const char *path) {
@@ -115,12 +118,11 @@ static Hash stamp_of_entry(Facet facet, const struct stat *status) {
   return stamp_of_numbers('s', status->st_mode, S_ISREG(status->st_mode) ? status->st_size : 0);
 }
 
-static Sighting look_at_entry(const Disk *disk, Facet facet, const char *path, bool *is_link) {
+static Sighting look_at_entry(const Disk *disk, Facet facet, const char *path) {
   struct stat status, behind;
   int error = stat_path(disk, path, &status, AT_SYMLINK_NOFOLLOW);
-  *is_link = !error && S_ISLNK(status.st_mode);
   if (error) return (Sighting){.stamp = stamp_of_error(error)};
-  if (!*is_link) return sighting_of(stamp_of_entry(facet, &status), &status);
+  if (!S_ISLNK(status.st_mode)) return sighting_of(stamp_of_entry(facet, &status), &status);
 
   char target[PATH_MAX + 1] = {0};
   if (readlink(path, target, PATH_MAX) < 0) return sighting_of(stamp_of_error(errno), &status);
@@ -136,9 +138,7 @@ static Sighting look_at_entry(const Disk *disk, Facet facet, const char *path, b
 }
 
 Sighting disk_look(Disk *disk, Facet facet, const char *path) {
-  bool is_link;
-  return facet == FACET_TYPE || facet == FACET_STAT ? look_at_entry(disk, facet, path, &is_link)
-                                                    : look_inside(disk, facet, path);
+  return facet == FACET_TYPE || facet == FACET_STAT ? look_at_entry(disk, facet, path) : look_inside(disk, facet, path);
 }
 
 static const struct stat *folder_around(const Disk *disk, Folders *folders, const char *path) {
@@ -154,9 +154,8 @@ static const struct stat *folder_around(const Disk *disk, Folders *folders, cons
 }
 
 bool disk_glance(const Disk *disk, Folders *folders, Facet facet, const char *path, Hash *stamp) {
-  bool is_link;
   if (facet == FACET_STAT) {
-    *stamp = look_at_entry(disk, facet, path, &is_link).stamp;
+    *stamp = look_at_entry(disk, facet, path).stamp;
     return true;
   }
   struct stat own;
@@ -172,11 +171,10 @@ Hash disk_stamp(Disk *disk, Folders *folders, Facet facet, const char *path) {
   if (facet != FACET_TYPE) return disk_look(disk, facet, path).stamp;
   if (disk_glance(disk, folders, facet, path, &stamp)) return stamp;
 
-  bool is_link;
   const struct stat *folder = folder_around(disk, folders, path);
-  Sighting sighting = look_at_entry(disk, facet, path, &is_link);
+  Sighting sighting = look_at_entry(disk, facet, path);
   // What a link leads to can change with no trace in its folder.
-  bool settled_by_folder = !is_link && (sighting.found || hash_equal(sighting.stamp, MISSING_STAMP));
+  bool settled_by_folder = !sighting.is_link && (sighting.found || hash_equal(sighting.stamp, MISSING_STAMP));
   if (settled_by_folder && changed_at(folder) + SETTLING_NS < folders->began)
     stamp_cache_put(&disk->cache, stamp_ticket(facet, path, folder), sighting.stamp);
   return sighting.stamp;

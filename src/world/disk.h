@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   Hash stamp;
   bool found;
+  bool is_link;       // known for FACET_TYPE and FACET_STAT
   int64_t changed_at; // 0 if not found
   uint64_t inode;
 } Sighting;

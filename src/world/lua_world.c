@@ -47,7 +47,8 @@ static int stamp(lua_State *L) {
   lua_pushboolean(L, sighting.found);
   lua_pushinteger(L, sighting.changed_at);
   lua_pushinteger(L, (lua_Integer)sighting.inode);
-  return 4;
+  lua_pushboolean(L, sighting.is_link);
+  return 5;
 }
 
 // Writes the nearest of the name's places that exists, or else its first, and counts those that exist.
@@ -92,9 +93,8 @@ static int settle(lua_State *L) {
 }
 
 int luaopen_tcm_host_world(lua_State *L) {
-  static const luaL_Reg methods[] = {{"stamp", stamp},           {"path", path_of},
-                                     {"read", read_file},        {"with_mounts", with_mounts},
-                                     {"__gc", collect},          {0}};
+  static const luaL_Reg methods[] = {
+      {"stamp", stamp}, {"path", path_of}, {"read", read_file}, {"with_mounts", with_mounts}, {"__gc", collect}, {0}};
   static const luaL_Reg functions[] = {{"open", open_world}, {"now", now}, {"settle", settle}, {0}};
   define_class(L, WORLD, methods);
   luaL_newlib(L, functions);

@@ -65,6 +65,7 @@ Sighting world_look(World *world, Facet facet, const char *name) {
     if (!all.found) all.inode = one.inode;
     if (one.changed_at > all.changed_at) all.changed_at = one.changed_at;
     all.found |= one.found;
+    all.is_link |= one.is_link;
   }
   return all;
 }

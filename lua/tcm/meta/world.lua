@@ -25,6 +25,7 @@ function world.settle() end
 ---@return boolean found
 ---@return integer changed_at 0 if not found
 ---@return integer inode
+---@return boolean is_link for a type or a stat
 function World:stamp(facet, name) end
 
 ---A regular file's bytes, with the content stamp of exactly those.

@@ -1,4 +1,5 @@
 -- The last step for a test: keeps its pass with all that it depended on, or drops the passes that its failure refutes.
+local condense = require("tcm.condense")
 local doubts = require("tcm.doubts")
 local lists = require("tcm.lists")
 local lookup = require("tcm.lookup")
@@ -32,7 +33,8 @@ local function keep_pass(codebase, job, outcome)
   local doubt = observation.doubts[1]
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 
-  local all = lists.concat(observation.inputs, require("tcm.code").dependencies(codebase, observation.scripts, test))
+  local inputs = condense(codebase.world, observation)
+  local all = lists.concat(inputs, require("tcm.code").dependencies(codebase, observation.scripts, test))
   -- One run for each version: the new one takes the place of the one that held.
   if job.held and job.forced then store:drop(job.held) end
   local run = { recipe = job.recipe, ms = outcome.ms, idle = idle, dependencies = all }
