@@ -4,6 +4,7 @@ tcm.rule {
   name = "must_run",
   type = "function",
   returns = "string",
+  signature = "fun(test: tcm.Test, options: tcm.TestOptions): string?",
   help = "must_run(test, options) gives a reason to run a test whatever is kept, or nil.",
   ---@param test Test
   ---@param options table

@@ -1,5 +1,6 @@
 -- The public API: what `require("tcm")` gives to rule files, the shipped ones and a codebase's alike.
 -- Its annotations, for editors too, are in meta/api.lua.
+local hash = require("tcm.host.hash")
 local rules = require("tcm.rules")
 
 local api = {
@@ -10,25 +11,21 @@ local api = {
 }
 
 function api.set(names)
+  if type(names) == "table" then return require("tcm.lists").set(names) end
   local set = {}
-  if type(names) == "string" then
-    for name in names:gmatch("%S+") do
-      set[name] = true
-    end
-  else
-    for _, name in ipairs(names) do
-      set[name] = true
-    end
+  for name in names:gmatch("%S+") do
+    set[name] = true
   end
   return set
 end
 
 function api.runner(runner) require("tcm.runners").add(runner) end
 
-function api.hash(...)
-  local hash = require("tcm.host.hash")
-  return hash.hex(hash.of(...))
-end
+function api.hash(...) return hash.hex(hash.of(...)) end
+
+function api.sha256(bytes) return hash.hex(hash.sha256(bytes)) end
+
+function api.coverage(folder) return require("tcm.rules.coverage")(folder) end
 
 ---@type tcm
 local tcm = setmetatable({}, {

@@ -19,6 +19,8 @@
 ---@field export? string the function, for an exported test
 ---@field kind "definition"|"suite"
 ---@field command? string the command that a suite runs
+---@field failed? boolean for `must_run`: it failed last time
+---@field idle? boolean for `must_run`: its kept pass executed nothing of the code under test
 
 ---@class tcm.TestOptions
 ---@field patterns? string[] only the tests whose names contain one
@@ -122,7 +124,8 @@ function Context:pack(options) end
 
 ---@class tcm.CoveredScript
 ---@field url string
----@field ranges { first: integer, last: integer, count: integer }[] V8's offsets in UTF-16 units, outer ranges first
+---@field path? string for a file
+---@field ranges { from: integer, to: integer, count: integer }[] offsets in UTF-16 units from 0, outer ranges first
 
 ---@class tcm
 ---@field version string

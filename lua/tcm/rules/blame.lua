@@ -20,15 +20,20 @@ function blame.place()
   end
 end
 
----A message handler for xpcall: whatever was raised, as text that starts with the user's line.
+---Whatever was raised, as text that starts with the user's line.
 ---@param raised any
+---@param called? function  stands for that line where a tail call has taken it off the stack
 ---@return string
-function blame.message(raised)
+function blame.message(raised, called)
   local text = tostring(type(raised) == "table" and (raised.mistake or raised.message) or raised)
-  local place = blame.place()
+  local place, defined = blame.place(), type(called) == "function" and debug.getinfo(called, "S")
+  if not place and defined and defined.source:find(USERS_CHUNK) then
+    place = defined.source:sub(2) .. ":" .. math.max(1, defined.linedefined)
+  end
   if not place or text:find(USERS_PLACE) then return text end
-  local line = text:match("^[^\n]*")
-  return place .. ": " .. (line:match("^[%w_/]+%.lua:%d+: (.*)") or text)
+  -- Lua's own prefix is of a file of tcm's, or of the user's with a long name cut short.
+  local bare = text:match("^[%w_/]+%.lua:%d+: (.*)") or text:match("^%.%.%..-%.lua:%d+: (.*)") or text
+  return place .. ": " .. bare:gsub("\nstack traceback:.*", "")
 end
 
 ---Raises a mistake at the user's line.
@@ -44,15 +49,24 @@ local function returned(ok, ...)
   return ...
 end
 
+---Like `pcall`, for a function of the user's.
+---@param fn function
+---@param ... any
+---@return boolean ok
+---@return any ... its results, or a message that starts with the user's line
+function blame.try(fn, ...)
+  return xpcall(fn, function(raised) return blame.message(raised, fn) end, ...)
+end
+
 ---Calls a function of the user's; what it raises becomes a mistake.
 ---@param fn function
 ---@param ... any
 ---@return any ...
-function blame.call(fn, ...) return returned(xpcall(fn, blame.message, ...)) end
+function blame.call(fn, ...) return returned(blame.try(fn, ...)) end
 
 -- A rule file's `print` goes by way of the reporters, so it neither breaks --json nor mixes with other stages.
 ---@param ... any
-local function print_as_notice(...)
+local function print_as_event(...)
   local words = table.pack(...)
   for index = 1, words.n do
     words[index] = tostring(words[index])
@@ -64,7 +78,8 @@ end
 ---@param name string
 ---@param text string
 function blame.run_file(name, text)
-  local globals = setmetatable({ print = print_as_notice }, { __index = _G })
+  io.output(io.stderr)
+  local globals = setmetatable({ print = print_as_event }, { __index = _G })
   local chunk, problem = load((text:gsub("^\u{FEFF}", "")), "@" .. name, "t", globals)
   if not chunk then
     ---@cast problem string

@@ -175,6 +175,7 @@ function check.declaration(declaration, known)
     default = "any",
     min = "number?",
     returns = "string?",
+    signature = "string?",
   })
   if not TYPES[declaration.type] then
     blame.mistake("a rule can't be of type %s%s", shown(declaration.type), spelling.hint(declaration.type, TYPES))

@@ -1,7 +1,7 @@
 -- Runs stages as tasks: each starts when those that it needs have passed.
-local Context = require("tcm.stages.context")
 local async = require("tcm.async")
 local blame = require("tcm.rules.blame")
+local contexts = require("tcm.stages.context")
 local events = require("tcm.events")
 local lists = require("tcm.lists")
 
@@ -22,9 +22,9 @@ local function interrupted() return package.loaded["tcm.process"] and require("t
 ---@return StageResult
 local function run_stage(codebase, stage, options)
   events.emit { type = "stage_started" }
-  local started, context = async.now(), Context.new(codebase, stage.name, options)
-  local ok, reason = xpcall(stage.run, blame.message, context)
-  Context.finish(context)
+  local started, context = async.now(), contexts.new(codebase, stage.name, options)
+  local ok, reason = blame.try(stage.run, context)
+  contexts.finish(context)
   if interrupted() then
     ok, reason = false, "interrupted"
   end
