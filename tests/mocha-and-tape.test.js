@@ -14,6 +14,7 @@ test('each file of Mocha has a result of its own', (t) => {
   const sample = sampleWith(t, 'mocha', MOCHA);
   sample.expect({ area: 'passed', edge: 'passed' });
   sample.edit('lib.js', 'side * side', 'side + side');
+  sample.edit('package.json', '"scripts"', '"version": "2.0.0", "scripts"');
   sample.write({ 'test/new.js': spec("it('new', () => lib.edge(1));") });
   sample.expect({ area: 'failed', edge: 'kept', new: 'passed' });
 });
@@ -22,7 +23,7 @@ test("Mocha's configuration chooses the files and counts for them", (t) => {
   const sample = sampleWith(t, 'mocha --ignore "**/edge.js"', {
     ...MOCHA,
     '.mocharc.js': "module.exports = { recursive: true, 'node-option': ['expose-gc'] };",
-    'test/deep/collects.js': spec("it('collects', () => { lib.area(1); gc(); });"),
+    'test/deep/collects.js': "it('collects', () => { require('../../lib.js').area(1); gc(); });",
   });
   sample.expect({ area: 'passed', collects: 'passed', edge: undefined });
   sample.edit('.mocharc.js', 'expose-gc', 'no-warnings');
@@ -36,9 +37,9 @@ test('what one file of Mocha sets up reaches the others', (t) => {
     'test/edge.js': spec("\nbeforeEach(() => { global.UNIT = 1; });\nit('edge', () => assert.equal(lib.edge(3), 12));"),
     'test/setup.js': 'global.SIDE = 3;\n',
   });
-  sample.expect({ area: 'passed', edge: 'passed', setup: undefined });
+  sample.expect({ area: 'passed', edge: 'passed', setup: 'passed' });
   sample.edit('lib.js', '* 4', '* 5');
-  sample.expect({ area: 'kept', edge: 'failed' });
+  sample.expect({ area: 'kept', edge: 'failed', setup: 'kept' });
   sample
     .write({ 'test/hooks.js': "afterEach(() => { throw new Error('no'); });" })
     .expect({ area: 'failed' }, ['area']);

@@ -129,6 +129,12 @@ test('each workspace has its own runner, folder and earlier steps', (t) => {
   sample.expect({ area: 'kept', check: 'failed' });
 });
 
+test("Yarn's Plug'n'Play is loaded into each test", (t) => {
+  project(t, { '.pnp.cjs': 'global.resolves = true;', 'a.test.js': 'process.exitCode = resolves ? 0 : 1;' }).expect({
+    a: 'passed',
+  });
+});
+
 test('a rule gives the command for a runner that tcm does not know', (t) => {
   const sample = project(t, {
     ...SHAPES,

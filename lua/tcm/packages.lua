@@ -169,6 +169,16 @@ function packages.installed(folder, name)
   end
 end
 
+---Where Yarn's Plug'n'Play has its files, if it stands in for `node_modules`.
+---@param folder string
+---@return string?
+function packages.plug_n_play(folder)
+  for above in path.upwards(folder) do
+    if files.type(above .. "/.pnp.cjs") then return above end
+    if files.type(above .. "/node_modules") then return nil end
+  end
+end
+
 ---@param variables table<string, string>
 ---@param name string
 ---@param value any
@@ -200,6 +210,14 @@ function packages.environment(package, script)
     npm_lifecycle_event = script,
     npm_package_json = package.folder .. "/package.json",
   }
+  local yarn = packages.plug_n_play(package.folder)
+  if yarn then
+    local options = { ("--require %q"):format(yarn .. "/.pnp.cjs") }
+    local loader = yarn .. "/.pnp.loader.mjs"
+    options[#options + 1] = files.type(loader) and ("--experimental-loader %q"):format(loader)
+    options[#options + 1] = os.getenv("NODE_OPTIONS")
+    variables.NODE_OPTIONS = table.concat(options, " ")
+  end
   for _, field in ipairs { "name", "version", "config" } do
     flatten(variables, "npm_package_" .. field, package.manifest[field])
   end

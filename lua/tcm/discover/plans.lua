@@ -5,11 +5,13 @@ local lists = require("tcm.lists")
 local packages = require("tcm.packages")
 local runners = require("tcm.runners")
 local script = require("tcm.discover.script")
+local shell = require("tcm.discover.shell")
 local tcm = require("tcm")
 
 ---One call of a runner. Its adapter may add fields.
 ---@class Plan
 ---@field runner Runner
+---@field codebase Codebase
 ---@field package Package
 ---@field script string the script that calls the runner
 ---@field folder string where its tests run
@@ -47,7 +49,17 @@ local function plan_of(step, options)
     runners.recognize(extra[1] and lists.merge(step, { argv = lists.concat(step.argv, extra) }) or step)
   if not runner then return nil end
   local plan = { runner = runner, args = lists.concat({ table.unpack(step.argv, 2) }, extra), unexpanded = {} }
-  for _, field in ipairs { "package", "script", "folder", "node_args", "wrapper", "env", "variables", "coverage" } do
+  for _, field in ipairs {
+    "codebase",
+    "package",
+    "script",
+    "folder",
+    "node_args",
+    "wrapper",
+    "env",
+    "variables",
+    "coverage",
+  } do
     plan[field] = step[field]
   end
   for _, word in ipairs(step.words) do
@@ -204,10 +216,12 @@ local function read(codebase, package, name, options)
     end
   end
   if first[1] then
-    local env = packages.environment(package, "pre" .. name)
+    local env, text = packages.environment(package, "pre" .. name), table.concat(first, " && ")
+    -- Only Yarn knows where the packages' commands are then.
+    if packages.plug_n_play(package.folder) then text = "yarn exec sh -c " .. shell.quote(text) end
     reading.before[1] = {
-      name = "what runs before the tests of " .. package.name,
-      script = table.concat(first, " && "),
+      name = "the steps before the tests of " .. package.name,
+      script = text,
       folder = package.folder,
       env = env,
     }

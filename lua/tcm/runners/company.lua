@@ -12,7 +12,6 @@ local HOOKS = tcm.set("before after beforeEach afterEach suiteSetup suiteTeardow
 ---@class Sociability
 ---@field tests? true it declares tests
 ---@field hooks? true it has hooks outside any suite, which Mocha applies to every file
----@field exports? true
 ---@field only? true
 ---@field effects string[] its statements that change what other files see
 
@@ -35,62 +34,67 @@ local function learn(text)
   -- Without indentation, a line is taken to be at the top level.
   for line in ("\n" .. text:gsub("^\u{FEFF}", "")):gmatch("\n([%a_][^\r\n]*)") do
     learnt.hooks = learnt.hooks or HOOKS[line:match("^(%a+)%s*%(")]
-    learnt.exports = learnt.exports or (line:find("^exports?[ .]") or line:find("^module%.exports")) and true or nil
     if is_effect(line) then table.insert(learnt.effects, (line:gsub("[%s;]", ""):gsub('"', "'"))) end
   end
   return learnt
 end
 
----Gives each test the files to load, in the runner's order, as `loads`, and those of them whose tests are not its own,
----as `muted`. A file that only serves the others is loaded by all, and is no test.
+---@class Member: Sociability
+---@field test Test
+---@field place integer in the runner's order
+---@field serves? boolean it has no tests, and sets something up
+---@field gives string[] its effects that no file before it has
+
+---@param codebase Codebase
+---@param tests Test[]
+---@param can_mute boolean
+---@return Member[]
+local function members_of(codebase, tests, can_mute)
+  local known = facts.of(codebase, tests, "company " .. table.concat(tcm.rules.SHARED_SET_UP, "\n"), learn)
+  local members, given = {}, {}
+  for place, test in ipairs(tests) do
+    local member = lists.merge({ effects = {} }, known[test], { test = test, place = place })
+    member.serves = not member.tests and (member.effects[1] ~= nil or can_mute and member.hooks)
+    -- Many files repeat the same statement, such as `chai.should()`. The first to have it is enough.
+    member.gives = lists.filter(member.effects, function(effect) return not given[effect] end)
+    for _, effect in ipairs(member.gives) do
+      given[effect] = true
+    end
+    members[place] = member
+  end
+  return members
+end
+
+---Gives each test the files to load, in the runner's order, as `loads`, and those of them whose tests are not to run,
+---as `muted`.
 ---@param codebase Codebase
 ---@param tests Test[] one a file
 ---@param can_mute boolean the runner can load a file without running its tests
 ---@return Test[]
 function company.arrange(codebase, tests, can_mute)
-  ---@type table<Test, Sociability>
-  local known = facts.of(codebase, tests, "company " .. table.concat(tcm.rules.SHARED_SET_UP, "\n"), learn)
-  local function only_serves(test)
-    local learnt = known[test]
-    return learnt and not learnt.tests and (learnt.effects[1] or can_mute and (learnt.hooks or learnt.exports))
-  end
-  local real = lists.filter(tests, function(test) return not only_serves(test) end)
-  if #real == 0 then return tests end
+  local members = members_of(codebase, tests, can_mute)
+  local givers = lists.filter(members, function(one) return one.serves or can_mute and (one.hooks or one.gives[1]) end)
+  local first_with_tests = can_mute and lists.find(members, function(one) return one.tests end)
+  for _, member in ipairs(members) do
+    local own = lists.set(member.effects)
+    local loaded = lists.set(lists.filter(givers, function(giver)
+      return giver.serves or giver.hooks or lists.find(giver.gives, function(effect) return not own[effect] end)
+    end))
+    loaded[member] = true
+    -- A file without tests is there for the others, and is tried with one of them.
+    if not member.tests and first_with_tests then loaded[first_with_tests] = true end
 
-  -- Many files repeat the same statement, such as `chai.should()`. The first to have it is enough.
-  local givers, first_with, place = {}, {}, {}
-  for index, test in ipairs(tests) do
-    local learnt = known[test] or { effects = {} }
-    local firsts = lists.filter(learnt.effects, function(effect) return not first_with[effect] end)
-    for _, effect in ipairs(firsts) do
-      first_with[effect] = test
+    local test, ordered = member.test, {}
+    for one in pairs(loaded) do
+      ordered[#ordered + 1] = one
     end
-    if only_serves(test) or can_mute and (learnt.hooks or firsts[1]) then
-      table.insert(givers, { test = test, always = only_serves(test) or learnt.hooks, effects = firsts })
-    end
-    place[test] = index
+    table.sort(ordered, function(a, b) return a.place < b.place end)
+    test.loads = lists.map(ordered, function(one) return one.test.file end)
+    test.muted = lists.map(ordered, function(one) return can_mute and one ~= member and one.test.file or nil end)
+    test.settings = ordered[2] and test.loads
+    test.narrowed = test.narrowed or member.only
   end
-
-  for _, test in ipairs(real) do
-    local own = lists.set(known[test] and known[test].effects or {})
-    ---@type Test[]
-    local others = lists.map(givers, function(giver)
-      local is_needed = giver.always or lists.find(giver.effects, function(effect) return not own[effect] end)
-      return giver.test ~= test and is_needed and giver.test or nil
-    end)
-    local loaded = lists.concat(others, { test })
-    table.sort(loaded, function(a, b) return place[a] < place[b] end)
-    test.loads = lists.map(loaded, function(other) return other.file end)
-    test.muted = lists.map(others, function(other) return not only_serves(other) and other.file or nil end)
-    test.settings = others[1] and lists.concat(test.loads, test.muted)
-    test.narrowed = test.narrowed
-      or lists.find(
-        loaded,
-        function(other) return (other == test or only_serves(other)) and known[other] and known[other].only end
-      ) ~= nil
-      or nil
-  end
-  return real
+  return tests
 end
 
 ---Absolute paths.

@@ -39,12 +39,17 @@ function launch.settings(plan, command)
 end
 
 ---The folder of a package that the plan needs.
----@param plan { folder: string, package: Package }
+---@param plan Plan|Step
 ---@param name string
 ---@return string
 function launch.installed(plan, name)
-  return packages.installed(plan.folder, name)
-    or errors.mistake("%s is not installed, and the tests of %s need it", name, plan.package.name)
+  local folder = packages.installed(plan.folder, name)
+  if not folder and packages.plug_n_play(plan.folder) then
+    local question = "try { require('pnpapi').resolveToUnqualified(process.argv[1], process.cwd() + '/') } catch { '' }"
+    local what = ("Yarn's search for %s in %s"):format(name, plan.package.name)
+    folder = launch.ask(plan.codebase, what, launch.program(plan, { "node", "-p", question, name })):match("^(/.-)/?\n")
+  end
+  return folder or errors.mistake("%s is not installed, and the tests of %s need it", name, plan.package.name)
 end
 
 ---The path of a file of src/runners/.

@@ -24,8 +24,9 @@ end
 local function survey(codebase, plan)
   if not plan.survey then
     local command = launch.program(plan, lists.concat({ "node" }, glue_with_arguments(codebase, plan, "survey.cjs")))
-    plan.survey =
-      json.decode(launch.ask(codebase, "reading Mocha's options for " .. plan.package.name, command):match("[^\n]*$"))
+    plan.survey = json.decode(
+      launch.ask(codebase, "Mocha's search for the tests of " .. plan.package.name, command):match("[^\n]*$")
+    )
   end
   return plan.survey
 end
@@ -41,8 +42,8 @@ end
 function mocha.command(codebase, plan, test)
   local marking, env = loaders.marking(test)
   env.TCM_MOCHA = json.encode {
-    files = table.concat(company.paths(codebase, test.loads or { test.file }), "\0"),
-    muted = table.concat(company.paths(codebase, test.muted or {}), "\0"),
+    files = table.concat(company.paths(codebase, test.loads), "\0"),
+    muted = table.concat(company.paths(codebase, test.muted), "\0"),
     preload = marking[2],
   }
   return launch.node(plan, glue_with_arguments(codebase, plan, "run.cjs"), env)

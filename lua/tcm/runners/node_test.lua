@@ -56,7 +56,7 @@ local function ask_node(codebase, plan)
   local options = lists.filter(plan.node_args, function(word) return word:find("^%-%-[%a-]*%-types$") end)
   local question = { "-p", "`${parseInt(process.versions.node)} ${process.features.typescript}`" }
   local command = launch.program(plan, lists.concat({ "node" }, options, question))
-  local major, mode = launch.ask(codebase, "asking Node for its version", command):match("(%d+) (%a+)")
+  local major, mode = launch.ask(codebase, "the check of Node's version", command):match("(%d+) (%a+)")
   return major // 1, mode == "strip" or mode == "transform"
 end
 

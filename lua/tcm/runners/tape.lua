@@ -60,7 +60,7 @@ end
 
 function tape.command(codebase, plan, test)
   local marking, env = loaders.marking(test)
-  local names = company.paths(codebase, test.loads or { test.file })
+  local names = company.paths(codebase, test.loads)
   -- tape takes each argument for a glob, so the folders above the project stay out of it.
   local patterns = lists.map(names, function(file)
     local name = path.inside(plan.folder, file) or file

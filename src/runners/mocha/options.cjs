@@ -47,7 +47,9 @@ function loadOld(args) {
  * @returns {Options}
  */
 function load(mocha, args) {
-  return part(mocha, 'options')?.loadOptions(args) ?? loadOld(args);
+  // As a loader's, its look into package.json does not count the version or the scripts.
+  const { asSource } = require(/** @type {string} */ (process.env.TCM_PROBE));
+  return asSource(() => part(mocha, 'options')?.loadOptions(args) ?? loadOld(args));
 }
 
 module.exports = { load, part };
