@@ -7,6 +7,7 @@ local tcm = require("tcm")
 
 local loaders = {}
 
+local REQUIRES = tcm.set("-r --require")
 local PRELOADS = tcm.set("-r --require --import --loader --experimental-loader")
 
 ---@param option Flag
@@ -61,7 +62,9 @@ function loaders.transform(codebase, plan, via, names)
   if via ~= (via_of(plan) or "node") then return {} end
   local own, others = options_of(plan)
   local paths = lists.map(names, function(name) return codebase.world:path(name) end)
-  local script = { launch.glue("loaders/transform.cjs") }
+  -- Loaders that are required hook only `require`, but for tsx's main entry.
+  local hooks_import = lists.find(own, function(one) return not REQUIRES[one.name] or one.value == "tsx" end)
+  local script = { launch.glue("loaders/transform.cjs"), (hooks_import or #own == 0) and "import" or "require" }
   local command = launch.program(plan, lists.concat({ "node" }, flags.words(others), flags.words(own), script, paths))
   command.env.NODE_OPTIONS, command.split = false, true
   local exit = require("tcm.process").run(command)

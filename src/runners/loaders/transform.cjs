@@ -1,10 +1,10 @@
-// node [LOADERS] transform.cjs FILE...: the JavaScript that Node would compile for each file, or false. None of it runs.
-// The answer is the last line of the output, as JSON.
+// node [LOADERS] transform.cjs import|require FILE...: the JavaScript that Node would compile for each file, or false.
+// None of it runs. The answer is the last line of the output, as JSON.
 'use strict';
 const { pathToFileURL } = require('node:url');
 
 const Module = /** @type {any} */ (require('node:module'));
-const files = process.argv.slice(2);
+const [way, ...files] = process.argv.slice(2);
 
 /** @typedef {{ format?: string, source: string }} Loaded */
 
@@ -72,7 +72,7 @@ function compiled(file, asModule) {
 
 async function main() {
   const release = interceptImports();
-  const modules = await Promise.all(files.map(imported));
+  const modules = way === 'import' ? await Promise.all(files.map(imported)) : [];
   release();
   const texts = files.map((file, index) => compiled(file, modules[index]));
   process.stdout.write(`\n${JSON.stringify(texts)}`, () => process.exit());
