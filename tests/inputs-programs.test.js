@@ -1,0 +1,177 @@
+// Variables, other programs and servers as inputs.
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const net = require('node:net');
+const path = require('node:path');
+const { test } = require('node:test');
+const { check, chmod } = require('./support/inputs.js');
+const { project, spec, until } = require('./support/project.js');
+
+/** A test that depends on MODE, and on no other variable. */
+const readsMode = (code, files) => ({
+  files: { $MODE: 'a', ...files },
+  code,
+  harmless: { $OTHER: 'b' },
+  change: { $MODE: 'b' },
+});
+
+/** A test that depends on every variable but the ignored ones. */
+const readsAll = (code) => ({ files: { $OTHER: 'a' }, code, harmless: { $TMUX: 'b' }, change: { $OTHER: 'b' } });
+
+const worker = (code, options = '') => `new (require('worker_threads').Worker)('${code}', { eval: true, ${options} });`;
+
+/** Builds a program from the body of its `main`. */
+const compiled =
+  (name, body, ...flags) =>
+  (sample) => {
+    const headers = ['fcntl', 'glob', 'spawn', 'stdio', 'stdlib', 'sys/wait', 'unistd'];
+    const input = `${headers.map((header) => `#include <${header}.h>\n`).join('')} int main(void) { ${body} return 0; }`;
+    execFileSync('cc', ['-w', '-xc', '-', '-o', sample.path(name), ...flags], { input });
+  };
+
+test('variables count as they are read', (t) =>
+  check(t, {
+    tested: readsMode("'MODE' in process.env;"),
+    described: readsMode("Object.getOwnPropertyDescriptor(process.env, 'MODE');"),
+    inWorker: readsMode(worker('process.env.MODE')),
+    inWorkerOfCopy: readsMode(worker('process.env.MODE', 'env: { ...process.env }')),
+    inChild: readsMode("run('node', ['-p', 'process.env.MODE']);"),
+    inChildOfCopy: readsMode("run('node', ['child.js'], { env: { ...process.env, A: '1' } });", {
+      'child.js': 'process.env.MODE',
+    }),
+    fromPassedCopy: readsMode("const env = { ...process.env }; env.MODE; run('true', [], { env });"),
+    inScript: readsMode("run('sh', ['outer.sh']);", { 'outer.sh': '. ./inner.sh', 'inner.sh': 'echo "${MODE:-x}"' }),
+    inBash: readsMode("run('bash', ['-c', 'echo $MODE']);"),
+    withHooks: readsMode("require('module').register('data:text/javascript,'); process.env.MODE;"),
+    ignoredByName: { code: 'process.env.TMUX;', change: { $TMUX: 'b' } },
+    copied: readsAll('const saved = { ...process.env }; assert.deepEqual(saved, { ...process.env });'),
+    cloned: readsAll('assert(structuredClone(process.env).PATH);'),
+    descriptors: readsAll('Object.getOwnPropertyDescriptors(process.env);'),
+    printed: readsAll("run('env');"),
+    evaluated: readsAll("sh('name=OTH; eval echo \\\\$${name}ER');"),
+    piped: readsAll("run('sh', [], { input: 'echo $OTHER' });"),
+    inPerl: readsAll("run('perl', ['-e', 'print $ENV{OTHER}']);"),
+  }));
+
+test('no value of the environment reaches the log', (t) => {
+  const sample = project(t, {
+    'lib.js': 'exports.f = () => process.env.TOKEN;',
+    'test/a.test.js': spec(`require('child_process').execSync('echo ' + lib.f());
+      const log = Buffer.alloc(1 << 20);
+      require('fs').readSync(require('fs').openSync(process.env.TCM_TRACE + '/log'), log);
+      assert(log.includes('TOKEN') && !log.includes('hush'));`),
+  });
+  sample.expect({ a: 'passed' }, [], { env: { TOKEN: 'hush$hush_too' } });
+});
+
+test('other programs are followed, or the pass is not kept', (t) =>
+  check(t, {
+    relative: {
+      files: { 'folder/x': 'one' },
+      before: compiled('relative', 'openat(open("folder", O_RDONLY), "x", O_RDONLY);'),
+      code: "run('./relative');",
+      change: { 'folder/x': 'two' },
+    },
+    spawned: {
+      files: { 'spawned.txt': 'one' },
+      before: compiled('spawned', 'posix_spawnp(0, "cat", 0, 0, (char *[]){"cat", "spawned.txt", 0}, 0); wait(0);'),
+      code: "assert.equal(run('./spawned'), 'one');",
+      change: { 'spawned.txt': 'two' },
+    },
+    rebuilt: { before: compiled('rebuilt', ''), code: "run('./rebuilt');", change: compiled('rebuilt', 'puts("");') },
+    shadowed: {
+      files: { '../bin/uname': '#!/bin/sh\n' },
+      before: chmod('../bin/uname', 0o755),
+      code: "run('uname');",
+      change: (sample) => (sample.env.PATH = `${sample.path('../bin')}:${sample.env.PATH}`),
+    },
+    emptied: {
+      files: { 'emptied.txt': 'one' },
+      code: "sh('env -i /bin/cat emptied.txt');",
+      change: { 'emptied.txt': 'two' },
+    },
+    outlived: {
+      files: { 'late.txt': 'one' },
+      code: "sh('(sleep 0.2; cat late.txt) >/dev/null 2>&1 &');",
+      change: { 'late.txt': 'two' },
+    },
+    fixed: { before: compiled('fixed', '', '-static'), code: "run('./fixed');", unkept: /ran fixed/ },
+    wrapper: {
+      before: compiled('wrapper', 'execl("/bin/true", "true", 0);', '-static'),
+      code: "sh('./wrapper');",
+      unkept: /ran wrapper/,
+    },
+    known: {
+      files: {
+        '.tcm/rules/known.lua': `require("tcm").rules.program_inputs = function(program)
+          return program.name == "known" and { "known.txt" } or nil
+        end`,
+      },
+      before: compiled('known', '', '-static'),
+      code: "run('./known');",
+      change: { 'known.txt': '' },
+    },
+    globbing: {
+      before: compiled('globbing', 'glob("*", 0, 0, &(glob_t){0});'),
+      code: "run('./globbing');",
+      unkept: /glob/,
+    },
+    nested: {
+      files: { '../inner/package.json': {}, '../inner/a.test.js': '' },
+      code: "run('tcm', ['test'], { cwd: '../inner' });",
+      unkept: /tcm|changed/,
+    },
+  }));
+
+test('esbuild is known while it only transforms', (t) => {
+  const esbuild = `require(${JSON.stringify(require.resolve('esbuild'))})`;
+  return check(t, {
+    transforms: { code: `${esbuild}.transform('let a: 1', { loader: 'ts' });` },
+    bundles: { code: `${esbuild}.build({ entryPoints: ['lib.js'], write: false });`, unkept: /ran esbuild/ },
+    bundlesAtOnce: { code: `${esbuild}.buildSync({ entryPoints: ['lib.js'], write: false });`, unkept: /esbuild/ },
+  });
+});
+
+test('only servers that the test started, or trusted ones, leave it kept', async (t) => {
+  const socket = path.join(project(t).scratch, 'socket');
+  const servers = [[0, '127.0.0.1'], [0, '127.0.0.1'], [socket]].map((at) => net.createServer().listen(...at));
+  t.after(() => servers.forEach((server) => server.close()));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const [foreign, trusted] = servers.map((server) => server.address().port);
+  const call = (where) => `require('net').connect(${where}).on('connect', () => process.exit());`;
+  await check(t, {
+    own: {
+      code: `const s = require('net').createServer().listen(0, () => { ${call("s.address().port, 'localhost'")} });`,
+    },
+    ownSocket: { code: `require('net').createServer().listen('own.sock', () => { ${call("'own.sock'")} });` },
+    ownDatagrams: {
+      code: `const s = require('dgram').createSocket('udp4').on('message', () => s.close());
+        s.bind(0, '127.0.0.1', () => s.send('x', s.address().port, '127.0.0.1'));`,
+    },
+    noSocket: { code: "require('net').connect('none.sock').on('error', () => {});", change: { 'none.sock': '' } },
+    foreign: { code: call(`${foreign}, '127.0.0.1'`), unkept: new RegExp(`127.0.0.1:${foreign}.*TRUSTED_SERVICES`) },
+    foreignSocket: { code: call(JSON.stringify(socket)), unkept: /socket/ },
+    trusted: {
+      files: { '.tcm/rules/trust.lua': `require("tcm").rules.TRUSTED_SERVICES["localhost:${trusted}"] = true` },
+      code: call(`${trusted}, 'localhost'`),
+      change: (sample) => sample.remove('.tcm/rules'),
+    },
+  });
+});
+
+test('a file that is saved after it was read does not give its new content the pass', async (t) => {
+  const sample = project(t, {
+    'data.txt': 'one',
+    'lib.js': 'exports.f = () => require("fs").readFileSync("data.txt");',
+    'test/a.test.js': spec(`lib.f(); process.on('SIGUSR2', () => process.exit());
+      require('fs').writeFileSync('../pid', '' + process.pid); setInterval(() => {}, 1000);`),
+  });
+  const child = sample.start(['test']);
+  await until(() => fs.existsSync(sample.path('../pid')) && sample.read('../pid'));
+  sample.write({ 'data.txt': 'two' });
+  process.kill(Number(sample.read('../pid')), 'SIGUSR2');
+  assert.deepEqual(await once(child, 'exit'), [0, null]);
+  sample.expect({ a: 'stale' }, ['--dry-run']);
+});
