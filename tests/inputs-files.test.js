@@ -73,6 +73,7 @@ test('what is learnt without reading counts', (t) =>
       change: { size: 'three' },
     },
     mode: { files: { mode: '' }, code: "fs.promises.lstat('mode');", change: chmod('mode', 0o700) },
+    folderMode: { files: { 'guarded/a': '' }, code: "fs.statSync('guarded');", change: chmod('guarded', 0o700) },
     runnable: {
       files: { runnable: '' },
       before: chmod('runnable', 0o755),
@@ -171,13 +172,14 @@ test('package.json counts by the fields that were used', (t) => {
     'test/loader.test.js': spec("require('#a').f();"),
     'test/field.test.js': spec("lib.f(); assert(structuredClone({ v: require('../package.json').version }));"),
     'test/text.test.js': spec("lib.f(); require('fs').promises.readFile('package.json');"),
+    'test/size.test.js': spec("lib.f(); require('fs').promises.stat('package.json');"),
     'test/shown.test.js': spec(
       "lib.f(); assert.match(require('util').inspect(require('../package.json')), /: 'one'/);",
     ),
   });
   sample.expect({ loader: 'passed', field: 'passed', text: 'passed', shown: 'passed' });
   sample.write({ 'package.json': `\ufeff${JSON.stringify(manifest, null, 2).replaceAll('\n', '\r\n')}` });
-  sample.expect({ loader: 'kept', field: 'kept', text: 'stale', shown: 'kept' }, ['--dry-run']);
+  sample.expect({ loader: 'kept', field: 'kept', text: 'stale', size: 'stale', shown: 'kept' }, ['--dry-run']);
   sample.edit('package.json', '"one"', '"two"');
   sample.expect({ loader: 'kept', field: 'kept', shown: 'stale' }, ['--dry-run']);
   sample.edit('package.json', '1.0.0', '1.0.1');
@@ -198,9 +200,11 @@ test('a result holds in a copy elsewhere, in another terminal and job', (t) => {
     FIXTURES: `${root}/test`,
     PATH: `/nowhere/${n}:${sample.env.PATH}`,
     TERM_SESSION_ID: `${n}`,
+    TMPDIR: fs.mkdtempSync(`${sample.scratch}/job-`),
     [`GITHUB_STEP_${n}`]: 'x',
   });
   sample.expect({ a: 'passed' }, [], { env: job(sample.root, 1) });
+  for (const name of fs.readdirSync(sample.scratch)) if (name.startsWith('job-')) sample.remove(`../${name}`);
   const copy = sample.beside('deeper/copy');
   fs.cpSync(sample.root, copy.root, { recursive: true });
   copy.expect({ a: 'kept' }, [], { env: job(copy.root, 2) });

@@ -87,6 +87,24 @@ test('other programs are followed, or the pass is not kept', (t) =>
       code: "run('uname');",
       change: (sample) => (sample.env.PATH = `${sample.path('../bin')}:${sample.env.PATH}`),
     },
+    noLongerRunnable: {
+      files: { 'run.sh': '#!/bin/sh\n' },
+      before: chmod('run.sh', 0o755),
+      code: "run('./run.sh');",
+      change: chmod('run.sh', 0o644),
+    },
+    restricted: {
+      files: { 'restricted.js': 'function unused() {}' },
+      code: `const flag = ['--permission', '--experimental-permission'].find((each) => process.allowedNodeEnvironmentFlags.has(each));
+        run('node', [flag, '--allow-fs-read=' + process.cwd(), 'restricted.js'], { stdio: 'pipe' });`,
+      change: { 'restricted.js': 'throw 1' },
+    },
+    strictOptions: {
+      files: { 'strict.js': 'process.env.STRICT; require("fs").readFileSync("strict.txt");', 'strict.txt': 'one' },
+      code: `const flags = '--frozen-intrinsics --disable-proto=throw --pending-deprecation --throw-deprecation --no-addons';
+        run('node', [...flags.split(' '), 'strict.js'], { stdio: 'pipe' });`,
+      change: { 'strict.txt': 'two' },
+    },
     emptied: {
       files: { 'emptied.txt': 'one' },
       code: "sh('env -i /bin/cat emptied.txt');",
@@ -121,7 +139,7 @@ test('other programs are followed, or the pass is not kept', (t) =>
     nested: {
       files: { '../inner/package.json': {}, '../inner/a.test.js': '' },
       code: "run('tcm', ['test'], { cwd: '../inner' });",
-      unkept: /tcm|changed/,
+      unkept: /ran a tcm/,
     },
   }));
 

@@ -35,7 +35,8 @@ function codebase.open(folder)
   require("tcm.rules").load(root)
   local state_dir = require("tcm.state").folder(root)
   local store = require("tcm.store").open(state_dir)
-  local world = require("tcm.host.world").open(root, state_dir .. "/stamps")
+  -- A tcm that traces this one must see the contents that a verdict rests on being read, so no cache outlives its run.
+  local world = require("tcm.host.world").open(root, (os.getenv("TCM_TRACE") or state_dir) .. "/stamps")
   return setmetatable({
     root = root,
     manifest = manifest,

@@ -87,6 +87,12 @@ static char *write_option(char *out) {
   return stpcpy(out, "\"");
 }
 
+void environment_drop_preload(void) {
+  char option[2 * PATH_MAX + 16];
+  size_t length = (size_t)(write_option(option) - option);
+  for (char *found; (found = strstr(find_or_empty(environ, "NODE_OPTIONS"), option));) memset(found, ' ', length);
+}
+
 // `entry` is "NAME=item": adds what the variable holds, and sets it, unless the item is in it.
 static char *put_first(char **entries, const char *name, char *entry) {
   const char *others = find_or_empty(entries, name);

@@ -19,6 +19,7 @@ WRAP(pid_t, fork, (void)) {
   if (child >= 0) {
     note_child(child, parent);
   }
+  if (child == 0) node_forked();
   return child;
 }
 

@@ -63,6 +63,19 @@ function tellingFirst(verb) {
 }
 
 /**
+ * On another thread, a stat of a package.json is taken for the loader's.
+ * @param {Function} stat whose third argument is its callback, if it has one
+ * @returns {Function}
+ */
+function watchLaterStats(stat) {
+  /** @this {unknown} */
+  return function (/** @type {unknown[]} */ ...args) {
+    if (args[2] && isManifest(pathOf(args[0]))) tell('s', pathOf(args[0]));
+    return apply(stat, this, args);
+  };
+}
+
+/**
  * For a binding that reads and stats by itself, on this thread.
  * @param {Function} original
  * @returns {Function}
@@ -135,6 +148,7 @@ function install() {
   for (const name of ['access', 'cpSyncCopyDir', 'cpSyncOverrideFile']) calls[name] &&= asProgram(calls[name]);
   for (const name of ['copyFile', 'link', 'rename']) calls[name] = tellingFirst('r')(calls[name]);
   calls.copyFile = tellingFirst('s')(calls.copyFile); // The copy gets the file's mode.
+  for (const name of ['access', 'lstat', 'stat']) calls[name] = watchLaterStats(calls[name]);
   replace(fs, 'statSync', tellingFirst('s'));
   replace(fs, 'lstatSync', tellingFirst('n'));
   replace(fs, 'openAsBlob', tellingFirst('r'));

@@ -24,7 +24,7 @@ enum mode {
 static THREAD_LOCAL int thread_mode;
 static int process_mode;
 // A thread reads a package.json to resolve the preload itself, before that can speak. Until an addon brings threads of
-// its own, any other read of one is announced by JavaScript.
+// its own, any other use of one is announced by JavaScript.
 static bool manifests_are_announced;
 
 // Hashes of the paths that the loader is about to open, maybe on another thread. Each excuses one
@@ -52,14 +52,15 @@ bool node_shares(void) { return mode() & SHARED; }
 
 static bool is_manifest(const char *path) { return strcmp(strrchr(path, '/'), "/package.json") == 0; }
 
+static bool is_by_loader(int now, const char *path) {
+  if (now & ANNOUNCED) return now & JAVASCRIPT;
+  return is_manifest(path) && __atomic_load_n(&manifests_are_announced, __ATOMIC_RELAXED);
+}
+
 static TraceOp refine_read(int now, const char *path) {
-  if (is_manifest(path)) {
-    bool by_node = now & ANNOUNCED ? now & JAVASCRIPT : __atomic_load_n(&manifests_are_announced, __ATOMIC_RELAXED);
-    return now & (SOURCES | TRANSFORMER) ? TRACE_SOURCE : by_node ? TRACE_MANIFEST : TRACE_READ;
-  }
-  if (swap_loading(path, false) || (now & SOURCES && !(now & UNCOVERED))) {
-    return TRACE_LOAD;
-  }
+  if (is_manifest(path) && now & (SOURCES | TRANSFORMER)) return TRACE_SOURCE;
+  if (is_manifest(path)) return is_by_loader(now, path) ? TRACE_MANIFEST : TRACE_READ;
+  if (swap_loading(path, false) || (now & SOURCES && !(now & UNCOVERED))) return TRACE_LOAD;
   return now & TRANSFORMER ? TRACE_SOURCE : TRACE_READ;
 }
 
@@ -68,14 +69,16 @@ TraceOp node_refine(TraceOp op, const char *path) {
   if (now & EXACT) return op;
   if (op == TRACE_READ) return refine_read(now, path);
   if (op == TRACE_LIST && now & NO_LISTINGS) return TRACE_LOOK;
-  if (op == TRACE_STAT && now & (JAVASCRIPT | SOURCES | TRANSFORMER)) return TRACE_LOOK;
+  if (op == TRACE_STAT && (now & (SOURCES | TRANSFORMER) || is_by_loader(now, path))) return TRACE_LOOK;
   return op;
 }
+
+void node_forked(void) { thread_mode |= EXACT; }
 
 // A note that JavaScript asks for, with `extra` modes.
 static void note_told(TraceOp op, const char *path, Following following, int extra) {
   int before = thread_mode;
-  thread_mode = (thread_mode & ~JAVASCRIPT) | extra;
+  thread_mode = (thread_mode & ~JAVASCRIPT) | ANNOUNCED | extra;
   note_use(op, AT_FDCWD, path, following);
   thread_mode = before;
 }
@@ -90,10 +93,21 @@ static void expect_loading(const char *path) {
   }
 }
 
+static bool restricts_reads(const char *options) {
+  return strstr(options, "--permission") || strstr(options, "--experimental-permission");
+}
+
+// A Node without the preload is followed like any other program: what it loads counts by content.
 void node_start(const char *program, char *const *arguments) {
-  manifests_are_announced = strcmp(strrchr(program, '/'), "/node") == 0;
-  for (; *arguments; arguments++)
-    if (starts_with(*arguments, "--run")) manifests_are_announced = false; // it reads `scripts`, and loads no preload
+  const char *options = environment_find(environ, "NODE_OPTIONS");
+  if (strcmp(strrchr(program, '/'), "/node") != 0 || !options) return;
+  bool restricted = restricts_reads(options), runs_script = false;
+  for (; *arguments; arguments++) {
+    restricted |= starts_with(*arguments, "--") && restricts_reads(*arguments);
+    runs_script |= strcmp(*arguments, "--run") == 0 || starts_with(*arguments, "--run=");
+  }
+  if (restricted) environment_drop_preload(); // it would be refused, and end the program
+  manifests_are_announced = !restricted && !runs_script;
 }
 
 bool node_hears(const char *path) {

@@ -145,6 +145,8 @@ static void log_use(TraceOp op, const char *path, Following following) {
       log_digest(path, record);
   } else {
     log_look(path, following);
+    if (op == TRACE_STAT && record.found == TRACE_FOLDER)
+      log_once((TraceRecord){.op = op, .found = TRACE_FOLDER}, path);
   }
 }
 

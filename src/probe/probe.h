@@ -66,6 +66,7 @@ bool path_absolute(int folder, const char *path, char out[PATH_MAX]);
 
 // node.c
 void node_start(const char *program, char *const *arguments);
+void node_forked(void);            // in the child, where no JavaScript runs
 bool node_hears(const char *path); // takes a message that is dressed as a path
 bool node_mutes(void);             // nothing that this thread does counts now
 bool node_shares(void);            // what it does counts outside the open sections
@@ -76,6 +77,7 @@ const char *environment_find(char *const *environment, const char *name);
 void environment_remember(void);
 void environment_set_command(const char *command);
 void environment_set_command_folder(const char *folder);
+void environment_drop_preload(void); // for this program; its children get it back
 void environment_mark_sweeps(void);
 size_t environment_room(char *const *environment); // bytes that `environment_restore` needs
 char **environment_restore(char *const *environment, void *room);

@@ -51,7 +51,7 @@ static void scan(const char *text, size_t size) {
   static const char *const going_home[] = {"cd", NULL};
   const char *end = text + size;
   if (memmem(text, size, "${!", 3) || memmem(text, size, "((", 2) ||
-      memmem(text, size, " -v ", 4)) { // these name variables without a "$"
+      memmem(text, size, "[ -v ", 5)) { // these name variables without a "$"
     note_everything();
   }
   if (memchr(text, '~', size)) {

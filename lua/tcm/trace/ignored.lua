@@ -46,6 +46,11 @@ end
 ---@type table<Codebase, fun(file: string): boolean>
 local compiled = setmetatable({}, { __mode = "k" })
 
+---Node looks at the folders on the way to the probe, which may be others in each job.
+---@param touch Touch
+---@return boolean
+function ignored.leads_to_probe(touch) return not touch.listing and path.inside(touch.path, assets.scratch()) ~= nil end
+
 ---@param observer Observer
 ---@return fun(file: string): boolean
 function ignored.of(observer)

@@ -156,7 +156,7 @@ function paths.observe(observer, ran)
   attach_fields(observer)
   observer:depend("rule", "IGNORED_PATHS")
   for file, touch in pairs(observer.touches) do
-    if not is_ignored(file) then
+    if not (is_ignored(file) or touch.looked == "folder" and ignored.leads_to_probe(touch)) then
       local all = observer:names_of(touch)
       if touch.listing and not all[1] then observe_listing(observer, touch, file) end -- a folder above the root
       for _, name in ipairs(all) do

@@ -107,7 +107,7 @@ local function fold_searches(observer)
     if places[folder] and not (touch.before or touch.listing) then
       if found[name] == nil then found[name] = process.which(name) or false end
       local last = found[name] and places[path.normalize(path.parent(found[name]))] or math.huge
-      if places[folder] <= last then
+      if places[folder] <= last and (touch.looked == "missing" or places[folder] == last) then
         observer:depend("program", name)
         touch.looked, touch.stat = nil, nil
       end
@@ -124,6 +124,7 @@ end
 ---@param observer Observer
 function programs.observe(observer)
   local trace = observer.trace
+  if observer:told("nested")[1] then observer:doubt("nested") end
   if observer.wanted {} then
     local file, root = observe_launch(observer), trace.processes.by_pid[trace.exit.pid]
     local first = { span = trace.processes.spans[0], asked = file or trace.launch.argv[1] }
@@ -141,7 +142,7 @@ function programs.observe(observer)
   for _, name in ipairs(observer:told("blind")) do
     observer:doubt("blind", name)
   end
-  if observer:told("nested")[1] then observer:doubt("nested") end
+
   fold_searches(observer)
 end
 
