@@ -21,6 +21,6 @@ tcm.rule {
     if not last then return "blocks" end
     -- Counts by functions say nothing of what blocks would cost now, so there is no way back.
     if last.depth == "functions" then return "functions" end
-    return last.counted > last.ms * tcm.rules.HOT_COUNTS_PER_MS and "functions" or "blocks"
+    return (last.counted or 0) > last.ms * tcm.rules.HOT_COUNTS_PER_MS and "functions" or "blocks"
   end,
 }

@@ -10,7 +10,8 @@ const PROGRAMS = 120;
 const SEED = Number(process.env.SEED ?? 1);
 
 /** Writes programs that call `hit(n)` at each trusted place, and choose their way by `flip()`. */
-function generator(random) {
+function generator(fraction) {
+  const random = (count) => Math.floor(fraction() * count);
   let markers = 0;
   const pick = (choices) => choices[random(choices.length)]();
   const hit = () => `hit(${markers++})`;
@@ -39,7 +40,8 @@ function generator(random) {
 
   function statement(scope) {
     const loop = () => body(scope, { loop: true });
-    const arms = () => [0, 1].map((n) => `case ${n}: ${hit()}; ${statements(deeper(scope))} ${random(2) ? 'break;' : ''}`);
+    const arms = () =>
+      [0, 1].map((n) => `case ${n}: ${hit()}; ${statements(deeper(scope))} ${random(2) ? 'break;' : ''}`);
     if (scope.depth > 3) return `${expression(scope)};`;
     return pick([
       () => `${expression(scope)};`,
@@ -54,7 +56,7 @@ function generator(random) {
       () => `switch (flip() + flip()) { ${arms().join(' ')} default: ${hit()}; }`,
       () => `try { risk(); ${statements(deeper(scope))} } catch ${body(scope)}`,
       () => `try { ${statements(deeper(scope))} } finally ${body(scope)}`,
-      () => `if (flip()) { ${hit()}; ${['return;', 'throw 0;', ...(scope.loop ? ['break;', 'continue;'] : [])].at(-1 - random(2))} }`,
+      () => `if (flip()) { ${hit()}; ${['return;', 'throw 0;', 'break;', 'continue;'][random(scope.loop ? 4 : 2)]} }`,
     ]);
   }
 

@@ -32,7 +32,9 @@ const POST = 'threads.parentPort.postMessage(0);';
 const REPORTED = {
   'an empty loop': { main: 'setTimeout(lib.work);' },
   'the last listener of exit': { main: `process.on('exit', () => lib.work());` },
-  'a promise that a listener of exit settles': { main: `process.on('exit', async () => { await 0; await 0; lib.work(); });` },
+  'a promise that a listener of exit settles': {
+    main: `process.on('exit', async () => { await 0; await 0; lib.work(); });`,
+  },
   'no listeners at all': { main: 'process.removeAllListeners(); lib.work();' },
   'a wrapper around emit': {
     main: `const { emit } = process;
@@ -83,7 +85,10 @@ const REPORTED = {
     child: `new threads.Worker('./inner.js').on('message', () => { ${POST} });`,
     inner: `lib.work(); ${POST} for (;;);`,
   },
-  'a worker that is terminated before it starts': { main: `lib.work(); new threads.Worker('./child.js').terminate();`, child: IDLE },
+  'a worker that is terminated before it starts': {
+    main: `lib.work(); new threads.Worker('./child.js').terminate();`,
+    child: IDLE,
+  },
   'an unreferenced worker': {
     main: `const worker = new threads.Worker('./child.js'); worker.once('message', () => worker.unref());`,
     child: `lib.work(); ${POST} ${IDLE}`,

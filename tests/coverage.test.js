@@ -25,7 +25,11 @@ const isWhole = (result, name) => result.of(name).some((script) => script.whole)
 
 test('offsets fit files with a BOM, a shebang, CRLF and wide characters, under any name', (t) => {
   const wide = `// ${'😀é'.repeat(40)}\r\n`;
-  const files = { 'é #1 %41?.js': `\ufeff${wide}${LIB}`, 'a b.mjs': `\ufeff${wide}${ES_LIB}`, 'c.js': `#!/bin/node\n${LIB}` };
+  const files = {
+    'é #1 %41?.js': `\ufeff${wide}${LIB}`,
+    'a b.mjs': `\ufeff${wide}${ES_LIB}`,
+    'c.js': `#!/bin/node\n${LIB}`,
+  };
   const main = `require('./é #1 %41?.js').two(); require('./c.js').two(); import('./a%20b.mjs?v=1#x').then((m) => m.two());`;
   const result = run(t, main, { files });
   for (const name of Object.keys(files)) assert.deepEqual(result.among(name, ALL), ['TWO'], name);
@@ -48,7 +52,8 @@ const hook = (change) => `const load = require.extensions['.js'];
 const SWAP = `text.replace('one()', 'TMP').replace('two()', 'one()').replace('TMP', 'two()')`;
 
 test('a text that is not the file counts whole, even if it is as long', (t) => {
-  for (const change of [`'0;' + text`, SWAP]) assert.ok(isWhole(run(t, `${hook(change)} require('./lib.js').one();`), 'lib.js'));
+  for (const change of [`'0;' + text`, SWAP])
+    assert.ok(isWhole(run(t, `${hook(change)} require('./lib.js').one();`), 'lib.js'));
 });
 
 test('a hook that changes nothing costs nothing', (t) => {
@@ -65,7 +70,11 @@ test("a named transformer's output is the text", (t) => {
   };
   const main = `require('node:module').register('./hooks.mjs', 'file://' + __filename); import('./lib.mjs').then((m) => m.one());`;
   assert.ok(isWhole(run(t, main, { files }), 'lib.mjs'));
-  const named = run(t, `${PROBE} probe.transformedBy((url) => (url.endsWith('lib.mjs') ? 'swap' : undefined)); ${main}`, { files });
+  const named = run(
+    t,
+    `${PROBE} probe.transformedBy((url) => (url.endsWith('lib.mjs') ? 'swap' : undefined)); ${main}`,
+    { files },
+  );
   assert.equal(named.of('lib.mjs')[0].via, 'swap');
   assert.deepEqual(named.among('lib.mjs', ALL), ['TWO']);
 });
@@ -79,12 +88,17 @@ test('a runner may announce the texts that it compiles', (t) => {
   const scripts = run(t, main).of('lib.js');
   assert.deepEqual(
     scripts.map(({ text, via }) => [via, text.slice(8, 11)]),
-    [['runner', 'ONE'], ['runner', 'SIX']],
+    [
+      ['runner', 'ONE'],
+      ['runner', 'SIX'],
+    ],
   );
 });
 
 test('functions and classes that are read as text are named, in any context', (t) => {
-  const files = { 'lib.js': `exports.f = () => 1; exports.g = () => 2; exports.C = class { m() {} }; exports.h = () => 3;` };
+  const files = {
+    'lib.js': `exports.f = () => 1; exports.g = () => 2; exports.C = class { m() {} }; exports.h = () => 3;`,
+  };
   const main = `const lib = require('./lib.js'), vm = require('node:vm'); \`\${lib.f}\`; String(lib.C); String(require);
     vm.runInContext('Function.prototype.toString.call(g)', vm.createContext({ g: lib.g }));`;
   assert.deepEqual(run(t, main, { files }).of('lib.js')[0].shown, ['() => 1', 'class { m() {} }', '() => 2']);
@@ -145,9 +159,13 @@ test('under NODE_V8_COVERAGE both reports are complete', (t) => {
   const main = `const lib = require('./lib.js'); lib.one(); require('node:v8').takeCoverage(); lib.two(); lib.two();`;
   const result = run(t, main, { env: { NODE_V8_COVERAGE: 'counts' } });
   assert.deepEqual(result.among('lib.js', ALL), ['ONE', 'TWO']);
-  const reports = fs.readdirSync(result.project.path('counts')).map((name) => JSON.parse(result.project.read(`counts/${name}`)));
+  const reports = fs
+    .readdirSync(result.project.path('counts'))
+    .map((name) => JSON.parse(result.project.read(`counts/${name}`)));
   assert.deepEqual(calls(reports), { one: 1, two: 2, six: 0 });
-  const files = new Set(reports.flatMap((report) => report.result.map(({ url }) => url)).filter((url) => url.startsWith('file:')));
+  const files = new Set(
+    reports.flatMap((report) => report.result.map(({ url }) => url)).filter((url) => url.startsWith('file:')),
+  );
   assert.equal(files.size, 2, [...files].join());
 });
 
@@ -171,7 +189,10 @@ test("node:test's own coverage report is as without tcm", (t) => {
   const args = ['--experimental-test-coverage', '--test-reporter=tap'];
   const table = (output) => output.match(/^#.*\|.*$/gm);
   const result = run(t, `require('node:test')('one', () => require('./lib.js').one());`, { args });
-  const plain = spawnSync(process.execPath, [...args, 'main.js'], { cwd: result.project.root, env: result.project.env });
+  const plain = spawnSync(process.execPath, [...args, 'main.js'], {
+    cwd: result.project.root,
+    env: result.project.env,
+  });
   assert.deepEqual(table(result.output), table(`${plain.stdout}`));
   assert.ok(isWhole(result, 'lib.js'));
 });
@@ -187,7 +208,10 @@ test('a program sees nothing of the probe', (t) => {
     ], null, 1));`;
   const args = ['--pending-deprecation'];
   const result = run(t, main, { args, files: { 'stack.js': 'module.exports = new Error().stack;' } });
-  const plain = spawnSync(process.execPath, [...args, 'main.js'], { cwd: result.project.root, env: result.project.env });
+  const plain = spawnSync(process.execPath, [...args, 'main.js'], {
+    cwd: result.project.root,
+    env: result.project.env,
+  });
   assert.equal(result.output, `${plain.stdout}`);
 });
 

@@ -29,20 +29,17 @@ const introduced = new Set();
 const compiledLately = new Set();
 
 /**
- * Does a step of the report. What goes wrong in it costs the kept run, and never reaches the test.
- * @param {() => void} step
+ * Does steps of the report, and writes it. What goes wrong in one costs the kept run, and never reaches the test.
+ * @param {...() => unknown} steps
  */
-function record(step) {
+function record(...steps) {
   busy = true;
-  try {
+  for (const step of [...steps, report.flush]) {
     try {
       step();
     } catch (error) {
-      report.add('failed', `${error.message}`);
+      report.add('failed', `${error?.message}`);
     }
-    report.flush();
-  } catch {
-    // The report stays unfinished, which says as much.
   }
   busy = false;
   native.serve();
@@ -58,6 +55,7 @@ function start() {
 
 /** @param {import('./counters.cjs').Counted} script */
 function introduce(script) {
+  if (introduced.has(script.id)) return;
   introduced.add(script.id);
   const path = /** @type {string} */ (texts.ownPath(script.url));
   const compiled = texts.compiledText(script, path);
@@ -73,7 +71,7 @@ function introduce(script) {
 
 function addCounts() {
   const { scripts, counted } = counters.take(texts.ownPath);
-  scripts.filter(({ id }) => !introduced.has(id)).forEach(introduce);
+  scripts.forEach(introduce);
   report.addJson('take', `{"result":[${scripts.map(({ json }) => json)}]}`);
   report.add('counted', counted);
   takeShown().forEach((text) => report.add('shown', text));
@@ -107,23 +105,13 @@ function settle() {
 
 function yieldCounters() {
   if (yielded) return;
-  if (started) {
-    record(() => {
-      take();
-      session.scripts();
-    });
-  }
+  if (started) record(take, session.scripts);
   yielded = true;
 }
 
 function finish() {
   if (busy) return false;
-  if (owed) {
-    record(() => {
-      take();
-      settle();
-    });
-  }
+  if (owed) record(take, settle);
   return true;
 }
 
@@ -133,21 +121,11 @@ function finish() {
  */
 function begin(section) {
   inputs.unseen(() => delete env.TCM_COVERAGE);
-  record(() => {
-    if (started) take();
-    else start();
-    report.add('begin', section);
-    owe();
-  });
+  record(started ? take : start, () => report.add('begin', section), owe);
 }
 
 function end() {
-  if (!started) return;
-  record(() => {
-    take();
-    report.add('end');
-    if (onlySections) settle();
-  });
+  if (started) record(take, () => report.add('end'), onlySections ? settle : owe);
 }
 
 /**
@@ -169,14 +147,8 @@ endings.follow({
   startedWorker: (id) => started && record(() => report.add('worker', id)),
 });
 session.onRival(yieldCounters);
-if (onlySections) {
-  inputs.covered(false);
-} else {
-  record(() => {
-    start();
-    owe();
-  });
-}
+if (onlySections) inputs.covered(false);
+else record(start, owe);
 
 module.exports = { begin, compiled, end, escape, transformedBy: texts.transformedBy };
 //# sourceURL=tcm:probe/coverage

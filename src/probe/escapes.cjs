@@ -5,22 +5,25 @@
 const { subscribe } = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const { replace } = require('./disguise.cjs');
-const { before, binding, callersOf } = require('./inputs-channel.cjs');
+const { before, binding, callersOf, unseen } = require('./inputs-channel.cjs');
 const { ownPath } = require('./texts.cjs');
 
+const Module = /** @type {any} */ (module.constructor);
+const { existsSync, realpathSync } = fs;
 const { apply } = Reflect;
 const FRAMES = 24;
 const INTERNAL = /^(node|tcm):/;
 const SEARCH_FROM_PACKAGE = /\/node_modules\/.*\/node_modules\//;
 
-/** @type {Set<string>} */
+/** @type {Set<string>} Files, and folders with a closing slash. */
 const escaped = new Set();
 
 /** @param {NodeJS.CallSite} frame */
 const fileOf = (frame) => frame.getScriptNameOrSourceURL() ?? '';
 /** @param {NodeJS.CallSite} frame */
 const isRequire = (frame) =>
-  fileOf(frame) === 'node:internal/modules/cjs/loader' && /_load$/.test(`${frame.getFunctionName() ?? frame.getMethodName()}`);
+  fileOf(frame) === 'node:internal/modules/cjs/loader' &&
+  /_load$/.test(`${frame.getFunctionName() ?? frame.getMethodName()}`);
 /** @param {NodeJS.CallSite} frame */
 const isImport = (frame) => fileOf(frame) === 'node:internal/modules/esm/utils';
 
@@ -49,7 +52,7 @@ const isNews = (file) => typeof file === 'string' && !escaped.has(file) && ownPa
 
 function watchRequires() {
   replace(
-    module.constructor,
+    Module,
     '_resolveFilename',
     (resolve) =>
       function resolving(...args) {
@@ -82,14 +85,28 @@ function watchImports() {
   });
 }
 
-/** Under `module.register`, imports are resolved on a thread of their own. */
+/**
+ * The folder of the codebase in which a package's import of another package ends, if any.
+ * @param {string} specifier
+ * @param {string} importer its URL
+ */
+function linkedFolder(specifier, importer) {
+  const name = /^(@[^/]+\/)?[^/.#:][^/:]*(?=\/|$)/.exec(specifier)?.[0];
+  if (!name) return undefined;
+  /** @type {string[]} */
+  const folders = Module._nodeModulePaths(require('node:url').fileURLToPath(importer));
+  const found = folders.map((folder) => `${folder}/${name}`).find((folder) => existsSync(folder));
+  return found && `${realpathSync.native(found)}/`;
+}
+
+/** Under `module.register`, imports are resolved on a thread of their own, and only the question can be seen. */
 function watchHooksThread() {
+  const look = (/** @type {{ method: string, args: string[] }} */ { method, args: [specifier, importer] }) => {
+    if (method !== 'resolve' || !importer?.startsWith('file:') || ownPath(importer)) return;
+    escape(unseen(() => linkedFolder(`${specifier}`, importer)) ?? `${specifier}`);
+  };
   subscribe('worker_threads', (/** @type {any} */ { worker }) => {
-    if (worker.constructor.name !== 'InternalWorker') return;
-    const look = (/** @type {{ method: string, args: string[] }} */ { method, args }) => {
-      if (method === 'resolve' && args[1]?.startsWith('file:') && !ownPath(args[1])) escape(`${args[0]}`);
-    };
-    replace(worker, 'postMessage', before(look));
+    if (worker.constructor.name === 'InternalWorker') replace(worker, 'postMessage', before(look));
   });
 }
 

@@ -10,7 +10,9 @@ const list = (value) => Object.values(value ?? {});
 class Covered {
   constructor(project, { scripts, read, doubts, sections, ...rest }) {
     Object.assign(this, rest, { project, scripts: list(scripts), read: list(read), doubts: list(doubts) });
-    this.sections = Object.fromEntries(Object.entries(sections ?? {}).map(([name, s]) => [name, new Covered(project, s)]));
+    this.sections = Object.fromEntries(
+      Object.entries(sections ?? {}).map(([name, s]) => [name, new Covered(project, s)]),
+    );
   }
 
   of(name) {

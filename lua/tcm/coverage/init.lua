@@ -40,7 +40,7 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field package folder string
 ---@field package started integer
 ---@field package threads Thread[]
----@field package escaped table<string, true> by module_key
+---@field package escaped table<integer, string[]> by process: folders, and files without their extensions
 ---@field package texts table<string, string|false>
 ---@field package readings table<Compiled, Reading>
 local Reports = {}
@@ -48,11 +48,18 @@ Reports.__index = Reports
 
 local WHOLE = { whole = true }
 
----A module in a process, without its extension, which a loader's hook may add or change.
+---Whether a package loaded a module. A loader's hook may add or change an extension, so that is not compared.
+---@package
 ---@param pid integer
 ---@param path string
----@return string
-local function module_key(pid, path) return pid .. path:gsub("%.%w+$", "") end
+---@return true?
+function Reports:has_escaped(pid, path)
+  for _, start in ipairs(self.escaped[pid]) do
+    if path:sub(1, #start) == start and (start:sub(-1) == "/" or not path:find("^[^.]", #start + 1)) then
+      return true
+    end
+  end
+end
 
 ---@package
 ---@param script Compiled
@@ -105,7 +112,7 @@ function Reports:add(covered, entries, thread, period)
     if not entries[key] then
       local entry = { path = script.path, pid = thread.pid, command = period.command, takes = {} }
       entry.text, entry.via, entry.whole = reading.text, reading.via, reading.whole
-      entry.escaped = self.escaped[module_key(thread.pid, script.path)]
+      entry.escaped = self:has_escaped(thread.pid, script.path)
       entries[key] = entry
       table.insert(covered.scripts, entry)
     end
@@ -164,12 +171,16 @@ function coverage.read(folder, started)
     for id, period in pairs(thread.workers) do
       started_in[("v8-%d-%d"):format(file.pid, id)] = period.section or thread.section
     end
+    escaped[file.pid] = escaped[file.pid] or {}
     for _, path in ipairs(thread.escaped) do
-      escaped[module_key(file.pid, path)] = true
+      table.insert(escaped[file.pid], (path:gsub("%.%w+$", "")))
     end
     table.insert(threads, thread)
   end
-  return setmetatable({ folder = folder, started = started, threads = threads, escaped = escaped, texts = {}, readings = {} }, Reports)
+  return setmetatable(
+    { folder = folder, started = started, threads = threads, escaped = escaped, texts = {}, readings = {} },
+    Reports
+  )
 end
 
 return coverage
