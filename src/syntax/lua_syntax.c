@@ -1,0 +1,218 @@
+// Lua's view of a tree. A node is its number; a method that finds none gives nil.
+#include "host/binding.h"
+#include "syntax/tree.h"
+
+#define TREE "tcm.syntax.Tree"
+
+static Tree *check_tree(lua_State *L) { return luaL_checkudata(L, 1, TREE); }
+
+static uint32_t check_node(lua_State *L, const Tree *tree) {
+  lua_Integer node = luaL_checkinteger(L, 2);
+  luaL_argcheck(L, node >= 0 && (size_t)node < tree->nodes.count, 2, "no such node");
+  return (uint32_t)node;
+}
+
+// Every method that takes a node begins so.
+#define TAKE_NODE                                                                                                      \
+  const Tree *tree = check_tree(L);                                                                                    \
+  const uint32_t index = check_node(L, tree);                                                                          \
+  const Node *nodes = tree->nodes.items
+
+static int push_node(lua_State *L, uint32_t node) {
+  if (node)
+    lua_pushinteger(L, node);
+  else
+    lua_pushnil(L);
+  return 1;
+}
+
+static void append(lua_State *L, lua_Integer number) {
+  lua_pushinteger(L, number);
+  lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+}
+
+static const char *type_of(const Node *node) { return ts_language_symbol_name(grammar(), node->symbol); }
+
+static int type(lua_State *L) {
+  TAKE_NODE;
+  lua_pushstring(L, type_of(&nodes[index]));
+  return 1;
+}
+
+static int text(lua_State *L) {
+  TAKE_NODE;
+  lua_pushlstring(L, tree->text + nodes[index].start, nodes[index].end - nodes[index].start);
+  return 1;
+}
+
+static int span(lua_State *L) {
+  TAKE_NODE;
+  lua_pushinteger(L, nodes[index].start + 1);
+  lua_pushinteger(L, nodes[index].end);
+  return 2;
+}
+
+static int hash(lua_State *L) {
+  TAKE_NODE;
+  push_hash(L, nodes[index].hash);
+  return 1;
+}
+
+static int parent(lua_State *L) {
+  TAKE_NODE;
+  lua_pushinteger(L, nodes[index].parent);
+  lua_pushstring(L, type_of(&nodes[nodes[index].parent]));
+  return 2;
+}
+
+static int after(lua_State *L) {
+  TAKE_NODE;
+  return push_node(L, nodes[index].after);
+}
+
+static int region(lua_State *L) {
+  TAKE_NODE;
+  lua_pushinteger(L, nodes[index].region);
+  return 1;
+}
+
+static int child(lua_State *L) {
+  TAKE_NODE;
+  size_t size;
+  const char *name = luaL_checklstring(L, 3, &size);
+  TSFieldId field = ts_language_field_id_for_name(grammar(), name, (uint32_t)size);
+  luaL_argcheck(L, field, 3, "no such field");
+  return push_node(L, tree_child(tree, index, grammar_field(field)));
+}
+
+static int children(lua_State *L) {
+  TAKE_NODE;
+  lua_newtable(L);
+  EACH_CHILD(tree, inner, index) {
+    if (!is_token(nodes[inner].kind)) append(L, inner);
+  }
+  return 1;
+}
+
+static int has(lua_State *L) {
+  TAKE_NODE;
+  const char *token = luaL_checkstring(L, 3);
+  bool found = false;
+  EACH_CHILD(tree, inner, index) found |= is_token(nodes[inner].kind) && tree_spells(tree, inner, token);
+  lua_pushboolean(L, found);
+  return 1;
+}
+
+static int find(lua_State *L) {
+  TAKE_NODE;
+  size_t size;
+  const char *name = luaL_checklstring(L, 3, &size);
+  TSSymbol symbol = ts_language_symbol_for_name(grammar(), name, (uint32_t)size, !lua_toboolean(L, 4));
+  luaL_argcheck(L, symbol, 3, "no such type");
+  lua_newtable(L);
+  for (uint32_t inner = index; inner < nodes[index].after; inner++)
+    if (nodes[inner].symbol == symbol) append(L, inner);
+  return 1;
+}
+
+static int mentions(lua_State *L) {
+  TAKE_NODE;
+  const Numbers *all = &tree->mentions;
+  size_t low = 0;
+  for (size_t high = all->count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (all->items[middle] < index)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  lua_newtable(L);
+  for (; low < all->count && all->items[low] < nodes[index].after; low++) append(L, all->items[low]);
+  return 1;
+}
+
+static int declarations(lua_State *L) {
+  const Tree *tree = check_tree(L);
+  lua_newtable(L);
+  for (size_t at = 0; at < tree->declarations.count; at++) append(L, tree->declarations.items[at]);
+  return 1;
+}
+
+static void set_number(lua_State *L, const char *key, lua_Integer number) {
+  lua_pushinteger(L, number);
+  lua_setfield(L, -2, key);
+}
+
+static int regions(lua_State *L) {
+  const Tree *tree = check_tree(L);
+  lua_createtable(L, (int)tree->regions.count, 0);
+  for (uint32_t number = 1; number < tree->regions.count; number++) {
+    const Region *each = &tree->regions.items[number];
+    lua_createtable(L, 0, 8);
+    set_number(L, "owner", each->owner);
+    set_number(L, "first", each->first);
+    set_number(L, "parent", each->parent);
+    lua_pushboolean(L, each->function != number);
+    lua_setfield(L, -2, "branch");
+    push_hash(L, each->hash);
+    lua_setfield(L, -2, "hash");
+    lua_rawseti(L, -2, number);
+  }
+  return 1;
+}
+
+static int ran(lua_State *L) {
+  const Tree *tree = check_tree(L);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  bool *marks = memset(lua_newuserdatauv(L, tree->regions.count, 0), 0, tree->regions.count);
+  for (lua_Integer take = 1; lua_rawgeti(L, 2, take) == LUA_TSTRING; take++, lua_pop(L, 1))
+    if (!tree_mark_ran(tree, lua_tostring(L, -1), lua_rawlen(L, -1), marks)) return 0;
+  lua_newtable(L);
+  for (uint32_t number = 1; number < tree->regions.count; number++)
+    if (marks[number]) append(L, number);
+  return 1;
+}
+
+static int body(lua_State *L) {
+  lua_pushinteger(L, check_tree(L)->body);
+  return 1;
+}
+
+static int has_dynamic_scope(lua_State *L) {
+  lua_pushboolean(L, check_tree(L)->dynamic_scope);
+  return 1;
+}
+
+static int collect(lua_State *L) {
+  tree_free(check_tree(L));
+  return 0;
+}
+
+static int parse(lua_State *L) {
+  size_t size;
+  const char *source = luaL_checklstring(L, 1, &size);
+  bool wrapped = lua_toboolean(L, 2);
+  Tree *tree = new_object(L, TREE, sizeof *tree);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 1); // the tree borrows the text
+  const char *problem = tree_index(tree, source, size, wrapped);
+  if (!problem) return 1;
+  tree_free(tree);
+  lua_pushnil(L);
+  lua_pushstring(L, problem);
+  return 2;
+}
+
+int luaopen_tcm_host_syntax(lua_State *L) {
+  static const luaL_Reg methods[] = {
+    {"type", type},         {"text", text},         {"span", span},       {"hash", hash},
+    {"parent", parent},     {"after", after},       {"region", region},   {"child", child},
+    {"children", children}, {"has", has},           {"find", find},       {"mentions", mentions},
+    {"declarations", declarations}, {"regions", regions}, {"ran", ran},   {"body", body},
+    {"has_dynamic_scope", has_dynamic_scope}, {"__gc", collect}, {0},
+  };
+  define_class(L, TREE, methods);
+  static const luaL_Reg functions[] = {{"parse", parse}, {0}};
+  luaL_newlib(L, functions);
+  return 1;
+}
