@@ -16,7 +16,7 @@ static uint32_t check_node(lua_State *L, const Tree *tree) {
 #define TAKE_NODE                                                                                                      \
   const Tree *tree = check_tree(L);                                                                                    \
   const uint32_t index = check_node(L, tree);                                                                          \
-  const Node *nodes = tree->nodes.items
+  const Node *nodes __attribute__((unused)) = tree->nodes.items
 
 static int push_node(lua_State *L, uint32_t node) {
   if (node)

@@ -1,0 +1,109 @@
+-- Turns the code that a run loaded, with V8's coverage of it, into dependencies. tcm.kinds.code answers them later.
+local hash = require("tcm.host.hash")
+local lists = require("tcm.lists")
+local modules = require("tcm.code.module")
+local nodes = require("tcm.code.nodes")
+local values = require("tcm.code.values")
+
+local code = {}
+
+---Notes which imports could have been changed or mocked. Whether that unsettles a constant's being quiet is returned.
+---@param reads table<Loaded, Read>
+---@return boolean
+local function note_exposed(reads)
+  local unsettled = false
+  for loaded, read in pairs(reads) do
+    for specifier in pairs(loaded.imports.names) do
+      local target = reads[loaded.sure[specifier]]
+      if not target or target.is_whole then
+        loaded.imports.exposed[specifier] = true
+        unsettled = unsettled or (read.loading.followed[specifier] or "") ~= ""
+      end
+    end
+  end
+  return unsettled
+end
+
+---@param codebase Codebase
+---@param scripts Script[]
+---@param test? Test
+---@return Dependency[]
+function code.dependencies(codebase, scripts, test)
+  if #scripts == 0 then return {} end
+  local details, loadings = require("tcm.code.details"), require("tcm.code.loading")
+  local graph, rules = require("tcm.code.graph")(codebase, scripts), loadings.digest_of_rules()
+  for _, loaded in ipairs(graph.all) do
+    if test and loaded.script.name == test.file then loaded.is_entry = true end
+  end
+  local reads
+  repeat
+    reads = require("tcm.code.reading")(graph, rules)
+  until not note_exposed(reads)
+
+  local found = lists.map(graph.all, function(loaded)
+    local script, read = loaded.script, reads[loaded]
+    local asked = read and not read.counts_whole and read.details or nil
+    if asked then
+      for _, note in pairs { details.of_imports(loaded.imports), details.of_proofs(read.loading) } do
+        asked[note] = details.NOTED
+      end
+    end
+    return { kind = "code", name = script.name, stamp = script.stamp, via = asked and script.via, details = asked }
+  end)
+  local of = require("tcm.dependencies").of
+  return lists.concat(found, lists.map(loadings.RULES, function(rule) return of(codebase, "rule", rule) end))
+end
+
+---@param module Module
+---@param name string
+---@return boolean
+local function may_be_function(module, name)
+  local tree, unit = module.tree, values.behind_export(module, name)
+  if not unit then return true end
+  if values.as_function(module, unit) then return true end
+  -- As in `withServer(async () => {…})`.
+  local _, arguments = nodes.call(tree, unit.value or 0)
+  return lists.find(arguments, function(node) return nodes.FUNCTIONS[tree:type(node)] end) ~= nil
+end
+
+---TypeScript has no index until it is transformed, but it declares its exports at the start of a line.
+---@param text string
+---@return string[]
+local function declared_tests(text)
+  local names = {}
+  for line in text:gmatch("[^\n]+") do
+    names[#names + 1] = line:match("^export%s+[async%s]*function%s+(test[%w_$]*)")
+      or line:match("^export%s+const%s+(test[%w_$]*)[^=]*=%s*[async%s]*function%W")
+      or line:match("^export%s+const%s+(test[%w_$]*).-=%s*[async%s]*%(.*=>")
+  end
+  return names
+end
+
+---The functions named `test…` that a test file exports, in order.
+---@param text string
+---@return string[]
+function code.exported_tests(text)
+  local module = modules.parse(text)
+  if not module then return declared_tests(text) end
+  return lists.filter(module.export_names, function(name) return name:find("^test") and may_be_function(module, name) end)
+end
+
+---A module's definitions, each with a hash of its syntax. Nothing if the text does not parse.
+---@param text string
+---@return { name: string, hash: string }[]
+function code.definitions(text)
+  local module = modules.of(text)
+  if not module then return {} end
+  local function is_definition(unit) return unit.kind == "binding" or unit.kind == "export" end
+  local parts = lists.concat(lists.filter(module.units, is_definition), module.regions)
+  local groups, names = lists.group(parts, function(part)
+    local name = part.key:match("^[^\t]*")
+    local unit = part.unit or part
+    return unit.declared == "class" and name == unit.name and name .. "#" or name
+  end)
+  return lists.map(names, function(name)
+    return { name = name, hash = hash.of(table.concat(lists.map(groups[name], function(part) return part.hash end))) }
+  end)
+end
+
+return code
