@@ -8,17 +8,18 @@ PATH=$tools/node/node_modules/.bin:$PATH
 
 heading() { printf '\n== %s\n' "$*"; }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 # need_apt PACKAGE...: Debian or Ubuntu packages.
 need_apt() {
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   heading "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Node 20 or later, with npm. Debian 12 and Ubuntu 24.04 have Node 18, whose npm then fetches a newer one into .tools/.
@@ -35,6 +36,16 @@ need_node_modules() {
   [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json || -L $root/node_modules ]] && return
   heading "Installing the development dependencies"
   (cd "$root" && npm ci --silent --ignore-scripts)
+}
+
+# Unpacked into .tools/, since installing it would start a server on port 80. Which package has the program varies.
+need_nginx() {
+  PATH=$PATH:/usr/sbin:$tools/nginx/usr/sbin
+  command -v nginx >/dev/null && return
+  heading "Unpacking nginx into .tools/"
+  as_root apt-get update -qq
+  mkdir -p "$tools/nginx"
+  (cd "$tools/nginx" && apt-get download -qq nginx nginx-light && for deb in *.deb; do dpkg-deb -x "$deb" .; done)
 }
 
 # need_conda NAME SPEC: a conda-forge package, in .tools/NAME.
