@@ -159,8 +159,8 @@ return {
   ---@type [string, string][]
   statuses = {
     { "0", "Everything passed or was kept." },
-    { "1", "A test, a stage or a build failed." },
-    { "2", "A mistake in the call, the manifest or the rules; or no test was found." },
+    { "1", "A test or a stage failed." },
+    { "2", "A mistake in the call, manifest or rules; a failed build; or no test found." },
     { "70", "A fault in tcm itself." },
     { "128+N", "Interrupted by signal N." },
   },
