@@ -66,6 +66,7 @@ test('tape takes its globs, preloads and ignored files', (t) => {
     'side.js': 'global.SIDE = 3;',
     'test/area.js': tape('lib.area(SIDE), 9'),
     'test/[edge].js': tape('lib.edge(SIDE), 12'),
+    'test/index.js': "require('./[edge].js');\n",
     'test/old/gone.js': 'throw 1;',
   });
   sample.expect({ area: 'passed', '[edge]': 'passed', gone: undefined });

@@ -28,6 +28,7 @@ end
 ---@return Sociability
 local function learn(text)
   local learnt = { only = facts.has_only(text), effects = {} }
+  learnt.tests = text:find("['\"]tape['\"]") and true
   for name in text:gmatch("%f[%w_.](%a+)[%w.]*%s*%(") do
     learnt.tests = learnt.tests or DECLARERS[name]
   end
@@ -54,7 +55,10 @@ local function members_of(codebase, tests, can_mute)
   local members, given = {}, {}
   for place, test in ipairs(tests) do
     local member = lists.merge({ effects = {} }, known[test], { test = test, place = place })
-    member.serves = not member.tests and (member.effects[1] ~= nil or can_mute and member.hooks)
+    -- A file that loads others may be loading their tests, which would have to be muted.
+    local loads_others = lists.find(member.effects, function(effect) return effect:find("^%a+%(?'%.") end)
+    member.serves = not member.tests
+      and (can_mute and member.hooks or member.effects[1] ~= nil and (can_mute or not loads_others))
     -- Many files repeat the same statement, such as `chai.should()`. The first to have it is enough.
     member.gives = lists.filter(member.effects, function(effect) return not given[effect] end)
     for _, effect in ipairs(member.gives) do
