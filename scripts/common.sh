@@ -31,11 +31,14 @@ need_node() {
   hash -r
 }
 
-# The runners that the tests try tcm on, and the checkers that come from npm.
+# need_node_modules [FOLDER...]: the runners that the tests try tcm on, and the checkers that come from npm.
 need_node_modules() {
-  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json || -L $root/node_modules ]] && return
-  heading "Installing the development dependencies"
-  (cd "$root" && npm ci --silent --ignore-scripts)
+  local folder
+  for folder in "$root" "$@"; do
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json || -L $folder/node_modules ]] && continue
+    heading "Installing the development dependencies of ${folder##*/}"
+    (cd "$folder" && npm ci --silent --ignore-scripts)
+  done
 }
 
 # Unpacked into .tools/, since installing it would start a server on port 80. Which package has the program varies.

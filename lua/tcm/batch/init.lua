@@ -56,7 +56,8 @@ local function find(runner, codebase, plan)
   local what = ("listing the tests of %s with %s"):format(plan.package.name, runner.title)
   local stdout = unfollowed_version(runner, plan) and require("tcm.batch.unfollowed").list(runner, codebase, plan, what)
     or launch.ask(codebase, what, batch.glue(codebase, plan, "list"))
-  local found = batch.answer(stdout) or require("tcm.errors").mistake("%s gave no list: %s", what, stdout)
+  local found = batch.answer(stdout)
+  if not found then return require("tcm.errors").mistake("%s gave no list: %s", what, stdout) end
   local files = lists.sorted_keys(lists.set(found.files or found))
   plan.covered_files = found.coverage and #files or nil
   return files
@@ -68,7 +69,7 @@ end
 ---@param names string[]
 ---@return table<string, string|false>
 local function transform(codebase, plan, via, names)
-  local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name)) end)
+  local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name) or name) end)
   local command = batch.glue(codebase, plan, "transform")
   local exit = require("tcm.process").run(
     lists.merge(command, { split = true, input = json.encode { via = via, files = files }, timeout_ms = 120e3 })

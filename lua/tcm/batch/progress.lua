@@ -32,13 +32,13 @@ local path = require("tcm.path")
 local Progress = {}
 Progress.__index = Progress
 
----@type table<string, fun(self: Progress, message: table, file?: BatchFile)>
+---@type table<string, fun(progress: Progress, message: table, file?: BatchFile)>
 local handlers = {}
 
-function handlers.planned(self, message)
-  self.planned = true
+function handlers.planned(progress, message)
+  progress.planned = true
   for _, name in ipairs(message.files) do
-    self.files[name].parts = self.files[name].parts + 1
+    progress.files[name].parts = progress.files[name].parts + 1
   end
 end
 
@@ -56,28 +56,28 @@ function handlers.finished(_, message, file)
   table.insert(file.output, message.output)
 end
 
-function handlers.error(self, message, file)
+function handlers.error(progress, message, file)
   if file then file.passed = false end
-  table.insert(file and file.output or self.errors, message.output)
+  table.insert(file and file.output or progress.errors, message.output)
 end
 
 function handlers.snapshot(_, _, file)
   if file then file.wrote_snapshot = true end
 end
 
-function handlers.module(self, message)
-  self.imports[message.file] = lists.concat(self.imports[message.file] or {}, message.imports)
+function handlers.module(progress, message)
+  progress.imports[message.file] = lists.concat(progress.imports[message.file] or {}, message.imports)
 end
 
-function handlers.mapped(self, message)
+function handlers.mapped(progress, message)
   for _, root in ipairs(message.roots) do
-    table.insert(self.inputs, dependencies.of(self.codebase, "mocks", path.inside(self.codebase.root, root) or root))
+    table.insert(progress.inputs, dependencies.of(progress.codebase, "mocks", path.inside(progress.codebase.root, root) or root))
   end
 end
 
-function handlers.types(self) self.checks_types = true end
+function handlers.types(progress) progress.checks_types = true end
 
-function handlers.coverage(self, message) self.coverage = message.reported end
+function handlers.coverage(progress, message) progress.coverage = message.reported end
 
 ---@param codebase Codebase
 ---@param tests table<string, Test> by absolute path
