@@ -48,6 +48,16 @@ local function unfollowed_version(runner, plan)
   return (major < runner.oldest or major > runner.newest) and version or nil
 end
 
+---A runner's search goes into tcm's state too, which holds no test and changes with every run.
+---@param observation Observation
+---@param traced Trace
+local function leave_out_state(observation, traced)
+  local state = path.inside(traced.codebase.root, traced.codebase.state_dir)
+  local function counts(name) return not (state and name and path.inside(state, name)) end
+  observation.inputs = lists.filter(observation.inputs, function(input) return counts(input.name) end)
+  observation.doubts = lists.filter(observation.doubts, function(doubt) return counts(doubt.subject) end)
+end
+
 ---@param runner BatchRunner
 ---@param codebase Codebase
 ---@param plan Plan
@@ -55,7 +65,7 @@ end
 local function find(runner, codebase, plan)
   local what = ("listing the tests of %s with %s"):format(plan.package.name, runner.title)
   local stdout = unfollowed_version(runner, plan) and require("tcm.batch.unfollowed").list(runner, codebase, plan, what)
-    or launch.ask(codebase, what, batch.glue(codebase, plan, "list"))
+    or launch.ask(codebase, what, lists.merge(batch.glue(codebase, plan, "list"), { refine = leave_out_state }))
   local found = batch.answer(stdout)
   if not found then return require("tcm.errors").mistake("%s gave no list: %s", what, stdout) end
   local files = lists.sorted_keys(lists.set(found.files or found))
