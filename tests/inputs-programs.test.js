@@ -55,6 +55,33 @@ test('variables count as they are read', (t) =>
     inPerl: readsAll("run('perl', ['-e', 'print $ENV{OTHER}']);"),
   }));
 
+test('process.env behaves as it does without the probe', (t) => {
+  const sample = project(t, {
+    'lib.js': 'exports.f = () => 1;',
+    'test/a.test.js': spec(`lib.f();
+      const { MessageChannel, Worker, receiveMessageOnPort } = require('worker_threads');
+      process.env.NUMBER = 1;
+      assert.strictEqual(process.env.NUMBER, '1');
+      assert(process.env.hasOwnProperty('NUMBER') && Object.keys(process.env).includes('NUMBER'));
+      assert.match(require('util').inspect(process.env), /NUMBER: '1'/);
+      assert.throws(() => Object.freeze(process.env));
+      const heir = Object.create(process.env);
+      heir.OWN = 'x';
+      assert.equal(process.env.OWN, undefined);
+      assert.equal(require('child_process').execSync('echo $NUMBER$OWN', { env: heir }) + '', '1x\\n');
+      const { port1, port2 } = new MessageChannel();
+      port1.postMessage({ env: process.env });
+      assert.equal(receiveMessageOnPort(port2).message.env.NUMBER, '1');
+      new Worker("require('assert').equal(require('worker_threads').workerData.NUMBER, '1')", { eval: true, workerData: process.env });
+      process.env.TZ = 'Asia/Tokyo';
+      assert.equal(new Date(0).getHours(), 9);
+      delete process.env.NUMBER;
+      assert(!('NUMBER' in process.env));`),
+  });
+  execFileSync('node', ['test/a.test.js'], { cwd: sample.root });
+  sample.expect({ a: 'passed' });
+});
+
 test('no value of the environment reaches the log', (t) => {
   const sample = project(t, {
     'lib.js': 'exports.f = () => process.env.TOKEN;',
@@ -86,6 +113,26 @@ test('other programs are followed, or the pass is not kept', (t) =>
       before: chmod('../bin/uname', 0o755),
       code: "run('uname');",
       change: (sample) => (sample.env.PATH = `${sample.path('../bin')}:${sample.env.PATH}`),
+    },
+    ownPath: {
+      files: { 'tools/own-tool': '#!/bin/sh\n' },
+      before: (sample) => {
+        chmod('tools/own-tool', 0o755)(sample);
+        sample.env.PATH = `${sample.path('tools')}:${sample.env.PATH}`;
+      },
+      code: "run('own-tool');",
+      change: (sample) => (sample.env.PATH = sample.env.PATH.replace(sample.path('tools'), '/nowhere')),
+    },
+    addon: {
+      files: { 'addon.txt': 'one' },
+      before: compiled(
+        'reader.node',
+        '} void *napi_register_module_v1(void) { fopen("addon.txt", "r");',
+        '-shared',
+        '-fPIC',
+      ),
+      code: "require('../reader.node');",
+      change: { 'addon.txt': 'two' },
     },
     noLongerRunnable: {
       files: { 'run.sh': '#!/bin/sh\n' },

@@ -1,6 +1,9 @@
 // Speaks to the preloaded library (node.c), which sees every call but not who made it, or why.
 'use strict';
-const { existsSync } = require('node:fs');
+
+const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, set } = Reflect;
+// Not through `fs`, whose binding a test may mock. Early releases of Node 20 lack this one.
+const existsSync = binding('fs').existsSync ?? require('node:fs').existsSync;
 
 /** The bits of `enum mode` in node.c. */
 const Mode = { JAVASCRIPT: 1, MUTED: 2, SOURCES: 4, TRANSFORMER: 8, NO_LISTINGS: 16, SHARED: 32, UNCOVERED: 64 };
@@ -69,7 +72,6 @@ function unseen(work) {
 
 const StackError = Error;
 const { captureStackTrace } = Error;
-const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, set } = Reflect;
 const FRAMES = { value: (/** @type {unknown} */ _, /** @type {unknown} */ frames) => frames, configurable: true };
 
 /**

@@ -40,11 +40,13 @@ function watchSpawn(spawn) {
  * @param {import('node:worker_threads').WorkerOptions | undefined} given
  */
 function withProbe(given) {
-  if (typeof given?.env !== 'object' || !given.env) return given;
+  if (typeof given !== 'object' || !given) return given;
+  const workerData = env.cloneable(given.workerData);
+  if (typeof given.env !== 'object' || !given.env) return { __proto__: given, workerData };
   const copy = { ...env.own, ...env.handOver(given.env) };
   const preload = `--require "${env.own.TCM_PROBE?.replace(/["\\]/g, '\\$&')}"`;
   if (!copy.NODE_OPTIONS?.startsWith(preload)) copy.NODE_OPTIONS = `${preload} ${copy.NODE_OPTIONS ?? ''}`;
-  return { __proto__: given, env: copy };
+  return { __proto__: given, env: copy, workerData };
 }
 
 function install() {
@@ -53,6 +55,7 @@ function install() {
     replace(binding('spawn_sync'), 'spawn', watchSpawn);
   });
   onBuiltin('worker_threads', (/** @type {typeof import('node:worker_threads')} */ threads) => {
+    replace(threads.MessagePort.prototype, 'postMessage', env.cloning);
     threads.Worker = new Proxy(threads.Worker, {
       construct: (Worker, [file, given], made) => construct(Worker, [file, withProbe(given)], made),
     });

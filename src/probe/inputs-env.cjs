@@ -121,7 +121,9 @@ function watchEnv(env) {
     },
     get: (_, name) => (step('got', name)?.values ?? byName(name))[/** @type {string} */ (name)],
     has: (_, name) => name in byName(name),
-    set: (_, name, value) => changed(name, set(env, name, value)),
+    set(_, name, value, receiver) {
+      return receiver === proxy ? changed(name, set(env, name, value)) : set({}, name, value, receiver);
+    },
     defineProperty: (_, name, descriptor) => changed(name, defineProperty(env, name, descriptor)),
     deleteProperty: (_, name) => changed(name, deleteProperty(env, name)),
     getPrototypeOf: () => getPrototypeOf(env),
@@ -141,19 +143,36 @@ function handOver(given) {
   return unseen(() => ({ ...(behind.get(given) ?? given) }));
 }
 
-/** The real `process.env` can be cloned, and a proxy can't. The function is loaded on first use. */
+/**
+ * The real `process.env` can be cloned, and a proxy can't: this puts a copy in its place, in a value or its fields.
+ * @param {any} value
+ */
+function cloneable(value) {
+  if (behind.has(value)) return { ...value };
+  if (typeof value !== 'object' || !value || getPrototypeOf(value) !== Object.prototype) return value;
+  const held = keys(value).filter((key) => behind.has(getOwnPropertyDescriptor(value, key)?.value));
+  return held.reduce((copy, key) => ({ ...copy, [key]: { ...value[key] } }), value);
+}
+
+/**
+ * @param {Function} clone whose first argument is cloned
+ * @returns {(this: unknown, ...args: unknown[]) => unknown}
+ */
+function cloning(clone) {
+  return function (...args) {
+    if (args.length > 0) args[0] = cloneable(args[0]);
+    return apply(clone, this, args);
+  };
+}
+
+/** Node may load the function on first use. */
 function keepCloneable() {
   const lazy = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(globalThis, 'structuredClone'));
-  const wrap = (/** @type {Function} */ clone) =>
-    function (/** @type {any[]} */ ...args) {
-      if (behind.has(args[0])) args[0] = { ...args[0] };
-      return apply(clone, undefined, args);
-    };
-  if (lazy.value) return replace(globalThis, 'structuredClone', wrap);
+  if (lazy.value) return replace(globalThis, 'structuredClone', cloning);
   defineProperty(globalThis, 'structuredClone', {
     get() {
       defineProperty(globalThis, 'structuredClone', { value: lazy.get?.call(globalThis), writable: true });
-      replace(globalThis, 'structuredClone', wrap);
+      replace(globalThis, 'structuredClone', cloning);
       return globalThis.structuredClone;
     },
   });
@@ -164,5 +183,5 @@ function install() {
   keepCloneable();
 }
 
-module.exports = { handOver, install, notePassing, options, own, watchEnv };
+module.exports = { cloneable, cloning, handOver, install, notePassing, options, own, watchEnv };
 //# sourceURL=tcm:probe/inputs-env

@@ -99,17 +99,22 @@ end
 local function fold_searches(observer)
   local places, found = {}, {}
   for place, folder in ipairs(folders_of(os.getenv("PATH"))) do
-    local foreign = folder:sub(1, 1) == "/" and not path.inside(observer.codebase.root, folder)
-    places[folder] = places[folder] or foreign and place or nil
+    -- npm's folders are the codebase's, whether a script or tcm puts them on PATH.
+    if not folder:find("node_modules/%.bin$") then
+      folder = path.resolve(observer.trace.launch.cwd, folder)
+      places[folder] = places[folder] or place
+    end
   end
   for file, touch in pairs(observer.touches) do
     local folder, name = file:match("^(.*)/(.*)$")
-    if places[folder] and not (touch.before or touch.listing) then
+    if places[folder] and folder ~= observer.trace.launch.cwd and not (touch.before or touch.listing) then
       if found[name] == nil then found[name] = process.which(name) or false end
       local last = found[name] and places[path.normalize(path.parent(found[name]))] or math.huge
       if places[folder] <= last and (touch.looked == "missing" or places[folder] == last) then
         observer:depend("program", name)
-        touch.looked, touch.stat = nil, nil
+        if not path.inside(observer.codebase.root, folder) then
+          touch.looked, touch.stat = nil, nil
+        end
       end
     end
   end
