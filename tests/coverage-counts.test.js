@@ -104,7 +104,7 @@ test(`V8 counts exactly the trusted places that ran (seed ${SEED})`, (t) => {
   rounds.forEach((round, index) => {
     for (const [name, text] of Object.entries(programs)) {
       for (const [marker, n] of text.matchAll(/hit\((\d+)\)/g)) {
-        const ran = hits[index].has(Number(n));
+        const ran = hits.slice(0, index + 1).some((set) => set.has(Number(n))); // the modules are shared
         assert.equal(run.sections[round].ran(name, marker), ran, `${marker} in the ${round} round of\n${text}`);
         tally[ran ? 'ran' : 'spared']++;
       }

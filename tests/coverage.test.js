@@ -122,16 +122,26 @@ test('a module that a package loads has escaped', (t) => {
   }
 });
 
-test('a section has what it ran, with its workers and children, and what ran outside all', (t) => {
+test('a section has what ran in it, in its workers and children, and outside all sections', (t) => {
   const files = { 'two.js': `require('./lib.js').two();` };
-  const main = `${PROBE} const lib = require('./lib.js'); lib.one();
-    probe.begin('a'); lib.six();
-    probe.begin('b'); new (require('node:worker_threads').Worker)('./two.js');
-    probe.begin('c'); require('node:child_process').execFileSync(process.execPath, ['two.js']);
-    probe.begin('d'); probe.end();`;
+  const main = `${PROBE} require('./lib.js').one();
+    probe.begin('a'); new (require('node:worker_threads').Worker)('./two.js');
+    probe.begin('b'); require('node:child_process').execFileSync(process.execPath, ['two.js']);
+    probe.begin('c');
+    probe.begin('d'); require('./lib.js').six(); probe.end();`;
   const { sections } = run(t, main, { files, sections: ['a', 'b', 'c', 'd'] });
   const ran = ['a', 'b', 'c', 'd'].map((name) => sections[name].among('lib.js', ALL).join());
-  assert.deepEqual(ran, ['ONE,SIX', 'ONE,TWO', 'ONE,TWO', 'ONE']);
+  assert.deepEqual(ran, ['ONE,TWO', 'ONE,TWO', 'ONE', 'ONE,SIX']);
+});
+
+test('a section inherits the runs of modules that stay loaded, but not of those that a runner compiles', (t) => {
+  const main = `${PROBE} const filename = __dirname + '/lib.mjs';
+    probe.begin('a'); require('./lib.js').one();
+    probe.compiled(filename, '0', 'runner'); require('node:vm').runInThisContext('0', { filename });
+    probe.begin('b'); probe.end();`;
+  const { a, b } = run(t, main, { sections: ['a', 'b'] }).sections;
+  assert.deepEqual([a.of('lib.mjs').length, b.of('lib.mjs').length], [1, 0]);
+  assert.deepEqual(b.among('lib.js', ALL), ['ONE']);
 });
 
 test("a runner's own start counts by content, and a kill is a doubt for the open section alone", (t) => {

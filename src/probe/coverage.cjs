@@ -58,15 +58,8 @@ function introduce(script) {
   if (introduced.has(script.id)) return;
   introduced.add(script.id);
   const path = /** @type {string} */ (texts.ownPath(script.url));
-  const compiled = texts.compiledText(script, path);
-  report.add(
-    'script',
-    script.id,
-    path,
-    script.length,
-    compiled ? report.store(compiled.text) : '',
-    compiled?.via ?? '',
-  );
+  const { text, via = '', byRunner = false } = texts.compiledText(script, path);
+  report.add('script', script.id, path, script.length, text === undefined ? '' : report.store(text), via, byRunner);
 }
 
 function addCounts() {
@@ -137,7 +130,7 @@ function end() {
 function compiled(filename, text, via) {
   const path = texts.ownPath(filename);
   if (!path) return;
-  texts.announce(path, { text, via });
+  texts.announce(path, { text, via, byRunner: true });
   compiledLately.add(path);
 }
 

@@ -27,7 +27,7 @@ function disguise(standIn, original) {
  * Puts a disguised stand-in in the place of a function. An inherited one is hidden by a property that is not listed.
  * @param {any} object
  * @param {PropertyKey} key
- * @param {(original: any) => (this: any, ...args: any[]) => any} wrap
+ * @param {(original: any) => ((this: any, ...args: any[]) => any) | Function} wrap
  */
 function replace(object, key, wrap) {
   const original = object[key];

@@ -35,7 +35,7 @@ function addJson(kind, json) {
 
 /**
  * @param {string} kind
- * @param {...(string | number)} fields
+ * @param {...(string | number | boolean)} fields
  */
 function add(kind, ...fields) {
   // The host's JSON reader refuses half a surrogate pair. What replaces it has the same length.

@@ -11,7 +11,7 @@ const Module = /** @type {any} */ (module.constructor);
 const { moduleLoadList } = /** @type {any} */ (process);
 
 /** @typedef {(url: string, hooked: boolean) => string | undefined} Transformer `hooked`: not by Node alone. */
-/** @typedef {{ text: string, via?: string }} Compiled */
+/** @typedef {{ text: string, via?: string, byRunner?: boolean }} Compiled */
 
 /** @type {Map<string, Compiled[]>} By path: what a runner said that it compiles. */
 const announced = new Map();
@@ -69,14 +69,14 @@ function mayBeHooked(path) {
  * The text of a script, unless Node's own loader read it. The host then only checks its length against the file's.
  * @param {{ id: string, url: string, length: number }} script
  * @param {string} path
- * @returns {Compiled | undefined}
+ * @returns {Partial<Compiled>}
  */
 function compiledText({ id, url, length }, path) {
   const candidates = announced.get(path)?.filter(({ text }) => text.length === length) ?? [];
   if (candidates.length === 1) return candidates[0];
   const hooked = mayBeHooked(path);
   const via = transformerOf(url, hooked);
-  if (!via && !hooked && candidates.length === 0) return undefined;
+  if (!via && !hooked && candidates.length === 0) return {};
   const text = session.source(id);
   return candidates.find((candidate) => candidate.text === text) ?? { text, via };
 }

@@ -139,14 +139,31 @@ function Reports:add(covered, entries, thread, period)
   covered.counted = covered.counted + period.counted
 end
 
+---What a period leaves to the later sections of its thread: the runs of modules that stay loaded. They may have made
+---something that is used later, and once V8 has optimized a function it may leave it out of a take in which it ran.
+---@param period Period
+---@return Period
+local function legacy(period)
+  local runs = lists.filter(period.runs, function(run) return not run.script.by_runner end)
+  return { command = period.command, runs = runs, shown = #runs > 0 and period.shown or {}, counted = 0, doubts = {} }
+end
+
 ---What ran in the chosen processes and sections. Outside all sections, `section` is nil.
 ---@param chosen fun(pid: integer, section?: string): boolean?
 ---@return Covered
 function Reports:where(chosen)
   local covered, entries = { scripts = {}, doubts = {}, counted = 0 }, {}
   for _, thread in ipairs(self.threads) do
-    for _, period in ipairs(thread.periods) do
-      if chosen(thread.pid, period.section or thread.section) then self:add(covered, entries, thread, period) end
+    local inherits = false
+    for index = #thread.periods, 1, -1 do
+      local period = thread.periods[index]
+      if chosen(thread.pid, period.section or thread.section) then
+        inherits = inherits or period.section ~= nil
+        self:add(covered, entries, thread, period)
+      elseif inherits and period.section then
+        period.legacy = period.legacy or legacy(period)
+        self:add(covered, entries, thread, period.legacy)
+      end
     end
   end
   return covered

@@ -11,6 +11,7 @@ local report = {}
 ---@field length integer of its text in UTF-16 units, or -1 if that is not known
 ---@field text_file? string in the run's folder; without it, Node's own loader read the text
 ---@field via? string
+---@field by_runner? boolean a runner compiled it, as it does anew for each section
 
 ---A stretch of a thread's life, all in one section or all outside.
 ---@class Period
@@ -20,6 +21,7 @@ local report = {}
 ---@field shown string[]
 ---@field counted integer
 ---@field doubts Doubt[]
+---@field legacy? Period the part that counts for later sections too
 
 ---@class ThreadReport
 ---@field scripts Compiled[]
@@ -29,7 +31,7 @@ local report = {}
 
 ---@class ReportReader: ThreadReport
 ---@field by_id table<string, Compiled>
----@field period Period
+---@field period? Period
 ---@field owed boolean
 
 ---@param reader ReportReader
@@ -70,15 +72,21 @@ function records.command(reader, command) reader.period.command = command end
 
 function records.worker(reader, id) reader.workers[math.floor(id)] = reader.period end
 
-function records.script(reader, id, path, length, text_file, via)
-  local script = { path = path, length = math.floor(length) }
-  script.text_file, script.via = text_file ~= "" and text_file or nil, via ~= "" and via or nil
-  reader.by_id[id] = script
-  table.insert(reader.scripts, script)
+function records.script(reader, id, path, length, text_file, via, by_runner)
+  reader.by_id[id] = {
+    path = path,
+    length = math.floor(length),
+    text_file = text_file ~= "" and text_file or nil,
+    via = via ~= "" and via or nil,
+    by_runner = by_runner,
+  }
+  table.insert(reader.scripts, reader.by_id[id])
 end
 
----A script that may have run, while another tool had the counters.
-function records.loaded(reader, path) table.insert(reader.period.runs, { script = { path = path, length = -1 } }) end
+---A script that may have run, while another tool had the counters. Each period has all of its own.
+function records.loaded(reader, path)
+  table.insert(reader.period.runs, { script = { path = path, length = -1, by_runner = true } })
+end
 
 function records.counted(reader, sum) reader.period.counted = reader.period.counted + math.floor(sum) end
 
@@ -86,7 +94,10 @@ function records.escaped(reader, path) table.insert(reader.escaped, path) end
 
 function records.shown(reader, text) table.insert(reader.period.shown, text) end
 
-function records.failed(reader, message) table.insert(reader.period.doubts, { reason = "uncounted", subject = message }) end
+function records.failed(reader, message)
+  local doubt = { reason = "uncounted", subject = message }
+  table.insert(reader.period.doubts, doubt)
+end
 
 ---@param reader ReportReader
 ---@param line string
@@ -102,8 +113,8 @@ end
 ---@param file string
 ---@return ThreadReport
 function report.read(file)
-  ---@diagnostic disable-next-line: missing-fields
-  local reader = { scripts = {}, periods = {}, escaped = {}, workers = {}, by_id = {}, owed = false } ---@type ReportReader
+  ---@type ReportReader
+  local reader = { scripts = {}, periods = {}, escaped = {}, workers = {}, by_id = {}, owed = false }
   new_period(reader)
   local text, position = files.read(file) or "", 1
   repeat
