@@ -4,7 +4,7 @@
 // the probe's own, for which no program asks.
 'use strict';
 const { replace } = require('./disguise.cjs');
-const { callersOf, fact, tell, unseen } = require('./inputs-channel.cjs');
+const { Mode, callersOf, fact, hasMode, tell, unseen } = require('./inputs-channel.cjs');
 
 const FIRST = 'TCM_TRACE';
 const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND', 'TCM_COMMAND_FOLDER'];
@@ -17,7 +17,7 @@ const { keys } = Object;
 
 const real = process.env;
 const own = Object.fromEntries(OWN.filter((name) => name in real).map((name) => [name, real[name]]));
-/** @type {{ runner?: RegExp }} The files whose sweeps don't count, unless other code called them. */
+/** @type {{ runner?: RegExp, inSection?: boolean }} The files of a runner, if this process is one's. */
 const options = {};
 
 /** @type {WeakMap<object, NodeJS.ProcessEnv>} */
@@ -52,6 +52,16 @@ function noteCopy(site) {
 }
 
 /**
+ * Whether a runner asks for its own ends: not for a test, and not because other code called it.
+ * @param {() => NodeJS.CallSite[]} callers
+ */
+function isRunners(callers) {
+  const { runner, inSection } = options;
+  if (!runner || (inSection && !hasMode(Mode.SHARED))) return false;
+  return callers().every((frame) => runner.test(frame.getFileName() ?? 'node:'));
+}
+
+/**
  * @param {NodeJS.ProcessEnv} env
  * @param {NodeJS.CallSite[]} frames
  * @returns {Sweep}
@@ -61,8 +71,7 @@ function beginSweep(env, frames) {
   const names = keys(values).filter((name) => name !== FIRST);
   const caller = frames.find((frame) => frame.getFileName());
   const file = caller?.getFileName() ?? '';
-  const isRunners = frames.every((frame) => options.runner?.test(frame.getFileName() ?? 'node:'));
-  const counts = !isRunners && !STARTS_CHILDREN.test(file);
+  const counts = !isRunners(() => frames) && !STARTS_CHILDREN.test(file);
   const site = counts ? `${caller?.getLineNumber()}:${caller?.getColumnNumber()}:${pathOf(file)}` : '';
   if (site) fact('listed', site);
   const descriptorsCopy = LISTS_FOR_DESCRIPTORS.test(frames[0]?.getFunctionName() ?? '');
@@ -80,9 +89,17 @@ function watchEnv(env) {
   // Only the main thread's environment is libc's. A worker's `process.abort` is a stub.
   const reachesLibc = env === real && !('disabled' in process.abort);
 
-  /** @param {string | symbol} name */
+  /**
+   * @param {string | symbol} name
+   * @returns {NodeJS.ProcessEnv} where to find it
+   */
   function byName(name) {
-    if (!reachesLibc && typeof name === 'string') fact('variable', name);
+    if (typeof name !== 'string') return env;
+    if (isRunners(() => callersOf(byName, 5).slice(1))) {
+      fact('glanced', name);
+      return unseen(() => (name in env ? { [name]: env[name] } : {}));
+    }
+    if (!reachesLibc) fact('variable', name);
     return env;
   }
 

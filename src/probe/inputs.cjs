@@ -12,11 +12,13 @@ const settings = { folder: env.own.TCM_TRACE, depth: env.own.TCM_DEPTH, root: en
  * @param {string} section
  */
 function begin(section) {
+  env.options.inSection = true;
   tell('B', section);
 }
 
 /** @param {string} [section] all that are open, unless one is named */
 function end(section) {
+  env.options.inSection = false;
   tell('E', section);
 }
 
@@ -97,12 +99,13 @@ function covered(on) {
  * @param {object} what
  * @param {string} [what.path] a file or folder, for the whole run
  * @param {boolean} [what.listings] this process's listings of folders
- * @param {RegExp} [what.envCopies] listings and copies of the environment that only files like these asked for
+ * @param {RegExp} [what.envOf] its files: outside sections, their copies of the environment don't count, nor their
+ *   looks at IGNORED_ENV
  */
-function ignore({ path, listings, envCopies }) {
+function ignore({ path, listings, envOf }) {
   if (path) fact('ignored', path);
   if (listings !== undefined) setMode('P', Mode.NO_LISTINGS, listings);
-  if (envCopies) env.options.runner = envCopies;
+  if (envOf) env.options.runner = envOf;
 }
 
 if (settings.folder) {

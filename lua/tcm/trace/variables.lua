@@ -52,6 +52,10 @@ function variables.observe(observer)
   do
     read(observer, name)
   end
+  for _, name in ipairs(observer:told("glanced")) do
+    observer:depend("rule", "IGNORED_ENV")
+    if not env.is_ignored(name) then read(observer, name) end
+  end
   local passed = lists.set(observer:told("passed"))
   local function is_for_itself(site) return not passed[site] end
   local all_values = observer:told("environment")[1] or lists.find(observer:told("copied"), is_for_itself)

@@ -80,4 +80,4 @@ function actAsRunner() {
   return () => probe.transformer((isActing = false));
 }
 
-module.exports = { actAsRunner, exactly };
+module.exports = { actAsRunner, callerOf, exactly };

@@ -2,9 +2,28 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
-const { actAsRunner, exactly } = require('../batch/main-process.cjs');
-const { touch } = require('../batch/probe.cjs');
+const { actAsRunner, callerOf, exactly } = require('../batch/main-process.cjs');
+const { probe, touch } = require('../batch/probe.cjs');
 const { allProjects, open } = require('./open.cjs');
+
+const CONFIGURATIONS = ['vitest.config', 'vite.config', 'vitest.workspace', 'vitest.projects'].flatMap((name) =>
+  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'].map((extension) => `${name}.${extension}`),
+);
+
+/**
+ * Vitest lists a project's folder only to find its configuration, so other new files there must not count.
+ * @param {any} owner
+ * @param {string} method
+ * @param {() => boolean} isOpening
+ */
+function listOnlyConfigurations(owner, method, isOpening) {
+  const original = owner[method];
+  owner[method] = function listing(/** @type {string} */ folder, /** @type {unknown} */ options) {
+    if (options || !isOpening() || !callerOf(listing).includes('/node_modules/vitest/')) return original(folder, options);
+    const found = CONFIGURATIONS.filter((name) => fs.existsSync(path.join(folder, name)));
+    return owner === fs ? found : Promise.resolve(found);
+  };
+}
 
 /**
  * Vite fills `$NAME` in `.env` files from a copy of the environment, whose use is not seen.
@@ -21,8 +40,13 @@ function variablesOfEnvFiles({ envDir, mode }) {
 /** @type {typeof open} */
 async function openFollowed(overrides) {
   actAsRunner();
+  let isOpening = true;
+  listOnlyConfigurations(fs, 'readdirSync', () => isOpening);
+  listOnlyConfigurations(fs.promises, 'readdir', () => isOpening);
   const opened = await open(overrides);
-  for (const { vite } of allProjects(opened.vitest)) {
+  isOpening = false;
+  for (const { vite, tmpDir } of allProjects(opened.vitest)) {
+    probe.ignore({ path: tmpDir });
     const { configFile, configFileDependencies } = vite.config;
     // esbuild, which bundles the configuration, is a static program.
     if (configFile) touch(path.join(configFile, '../tsconfig.json'));

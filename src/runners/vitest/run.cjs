@@ -2,6 +2,7 @@
 'use strict';
 const { main, request, send } = require('../batch/channel.cjs');
 const { probe } = require('../batch/probe.cjs');
+const { showCandidates } = require('./candidates.cjs');
 const { openFollowed } = require('./configuration.cjs');
 const { allProjects } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
@@ -123,6 +124,9 @@ main(async () => {
   // Threads hand their reads to a pool that all of them share.
   const pools = vitest.projects.flatMap((/** @type {any} */ { config }) => [config.pool, config.poolMatchGlobs ?? []]);
   probe.sharing(/threads/i.test(pools.join()));
+  if (parseInt(api.viteVersion) >= 8) {
+    new Set(allProjects(vitest).flatMap(({ vite }) => Object.values(vite.environments))).forEach(showCandidates);
+  }
   const sources = new Sources(vitest);
   reporter.beforeFinish = () => sources.report();
   try {

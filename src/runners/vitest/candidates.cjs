@@ -1,0 +1,111 @@
+// From Vite 8 on, modules are resolved in Rust, which asks the kernel for a file's type without libc, so unseen. This
+// looks at each path at which a new file could change what an import means. It may look at more than Vite does.
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { isOwn } = require('../batch/probe.cjs');
+const { fileOf } = require('./wrapper.cjs');
+
+const SCRIPT_EXTENSIONS = ['.js', '.jsx', '.cjs', '.mjs', '.ts', '.tsx', '.cts', '.mts'];
+
+/**
+ * @param {string} folder
+ * @returns {string[]} it and those above it
+ */
+function upwards(folder) {
+  return folder === '/' ? [folder] : [folder, ...upwards(path.dirname(folder))];
+}
+
+/**
+ * A tsconfig and those that it extends or refers to, as texts by their paths. They may have comments.
+ * @param {string} file
+ * @param {Map<string, string>} found
+ */
+function tsconfigsFrom(file, found = new Map()) {
+  if (found.has(file) || !fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return found;
+  const text = fs.readFileSync(file, 'utf8');
+  found.set(file, text);
+  for (const [, other] of text.matchAll(/"(?:extends|path)"\s*:\s*\[?\s*"(\.[^"]*)"/g)) {
+    const named = path.resolve(file, '..', other);
+    for (const ending of ['', '.json', '/tsconfig.json']) tsconfigsFrom(named + ending, found);
+  }
+  return found;
+}
+
+/**
+ * The paths that `paths` and `baseUrl` could make of an import.
+ * @param {Map<string, string>} tsconfigs
+ * @param {string} name
+ */
+function mappedPaths(tsconfigs, name) {
+  const entries = [...tsconfigs];
+  const bases = entries.flatMap(([file, text]) => [
+    path.dirname(file),
+    path.resolve(file, '..', /"baseUrl"\s*:\s*"([^"]*)"/.exec(text)?.[1] ?? '.'),
+  ]);
+  const targets = entries
+    .flatMap(([, text]) => [...text.matchAll(/"([^"*]*)(\*?)[^"]*"\s*:\s*\[([^\]]*)\]/g)])
+    .filter(([, prefix, star]) => (star ? name.startsWith(prefix) : name === prefix))
+    .flatMap(([, prefix, , list]) =>
+      [...list.matchAll(/"([^"]*)"/g)].map(([, target]) => target.replace('*', () => name.slice(prefix.length))),
+    );
+  return [...new Set(bases)].flatMap((base) => [name, ...targets].map((target) => path.resolve(base, target)));
+}
+
+/**
+ * Has the probe see the candidates of each import that an environment of Vite's resolves.
+ * @param {any} environment
+ */
+function showCandidates({ pluginContainer, config }) {
+  const extensions = [...new Set([...config.resolve.extensions, ...SCRIPT_EXTENSIONS])];
+  /** @type {Map<string, boolean>} */
+  const seen = new Map();
+  /** @type {Map<string, Map<string, string>>} */
+  const tsconfigs = new Map();
+
+  /** @param {string} file */
+  const look = (file) => seen.get(file) ?? seen.set(file, fs.existsSync(file)).get(file);
+
+  /** @param {string} file with or without its extension */
+  function lookAround(file) {
+    const stem = file.replace(/\.[cm]?[jt]sx?$/, '');
+    for (const extension of extensions) look(stem + extension);
+    if (!look(stem)) return;
+    look(`${stem}/package.json`);
+    for (const extension of extensions) look(`${stem}/index${extension}`);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} folder the importer's
+   */
+  function lookForImport(name, folder) {
+    if (name.startsWith('.')) return lookAround(path.resolve(folder, name));
+    if (name.startsWith('/')) return lookAround(path.join(config.root, name));
+    for (const above of upwards(folder)) {
+      if (look(`${above}/node_modules`)) look(`${above}/node_modules/${/^(@[^/]*\/)?[^/]*/.exec(name)?.[0]}`);
+      const file = path.join(above, 'tsconfig.json');
+      if (!config.resolve.tsconfigPaths || !look(file)) continue;
+      if (!tsconfigs.has(file)) tsconfigs.set(file, tsconfigsFrom(file));
+      mappedPaths(/** @type {Map<string, string>} */ (tsconfigs.get(file)), name).forEach(lookAround);
+    }
+  }
+
+  const { resolveId } = pluginContainer;
+  /** @type {(id: string, importer?: string, options?: unknown) => Promise<unknown>} */
+  pluginContainer.resolveId = async (id, importer, options) => {
+    const isFile = !/^\0|^\w+:/.test(id);
+    if (isFile && importer && isOwn(importer)) lookForImport(fileOf(id), path.dirname(fileOf(importer)));
+    const resolved = await resolveId.call(pluginContainer, id, importer, options);
+    if (resolved && isOwn(resolved.id)) {
+      // An alias, or a package's `imports`, may have led here.
+      const file = fileOf(resolved.id);
+      lookAround(file);
+      if (path.parse(file).name === 'index') lookAround(path.dirname(file));
+      for (const above of upwards(path.dirname(file))) look(path.join(above, 'tsconfig.json'));
+    }
+    return resolved;
+  };
+}
+
+module.exports = { showCandidates };
