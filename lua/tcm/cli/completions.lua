@@ -22,9 +22,9 @@ local function operands_of(command)
 end
 
 ---@param convert fun(command: CliCommand): string
----@param separator string
+---@param between string
 ---@return string
-local function each_command(convert, separator) return table.concat(lists.map(definition.commands, convert), separator) end
+local function each_command(convert, between) return table.concat(lists.map(definition.commands, convert), between) end
 
 local BASH = [=[
 _tcm() {

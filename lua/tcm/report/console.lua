@@ -89,7 +89,10 @@ end
 ---@param style Style
 ---@param words string
 ---@return string
-function Stream:paint(style, words) return self.coloured and ("\27[%sm%s\27[0m"):format(STYLES[style], words) or words end
+function Stream:paint(style, words)
+  if not self.coloured then return words end
+  return ("\27[%sm%s\27[0m"):format(STYLES[style], words)
+end
 
 ---Replaces the lines that stay at the bottom of the terminal.
 ---@param lines? string[]  nil removes them

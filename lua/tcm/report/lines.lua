@@ -65,7 +65,7 @@ local function write_failures(stream, results, options)
 end
 
 ---@param stream Stream
----@param event { results: Result[], ms: number, waited_ms?: number }
+---@param event { results: Result[], ms: number, waited_ms?: number, stage?: string }
 ---@param options table
 ---@return string
 local function summary(stream, event, options)
@@ -123,7 +123,7 @@ return function(stream, options)
     for _, result in ipairs(options.dry_run and event.results or {}) do
       if result.status == "stale" then write_result(stream, "yellow", "stale", result) end
     end
-    write_failures(stream, event.results, event.options or options)
+    write_failures(stream, event.results, options)
     stream:write(summary(stream, event, options) .. "\n")
   end
 

@@ -83,7 +83,7 @@ function blame.run_file(name, text)
   local chunk, problem = load((text:gsub("^\u{FEFF}", "")), "@" .. name, "t", globals)
   if not chunk then
     ---@cast problem string
-    errors.mistake("%s", name .. (problem:match(":%d+: .*") or ": " .. problem))
+    errors.mistake("%s", name .. (problem:match(":%d+: .*") or (": " .. problem)))
   end
   blame.call(chunk --[[@as function]])
 end

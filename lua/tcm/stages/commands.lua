@@ -37,6 +37,7 @@ end
 ---@param command tcm.Exec
 ---@return Launch
 local function launch_of(context, call, command)
+  ---@type table<string, string|false>
   local env = { PATH = context.root .. "/node_modules/.bin:" .. (os.getenv("PATH") or "") }
   for name, value in pairs(command.env or {}) do
     if type(name) ~= "string" or (value and type(value) ~= "string") then

@@ -20,6 +20,7 @@ local MAX_COMPARED_BYTES = 16 << 20
 ---@field private root string
 ---@field private ignores fun(name: string): boolean
 ---@field private pending table<string, "idle"|"round">  when each file changed
+---@field private turned table<string, true>  those that have appeared or gone an odd number of times
 ---@field private written table<string, true>  by the last round's tests and builds
 ---@field private looks table<string, string>  of the files that changed during the round before
 ---@field private next_looks table<string, string>
@@ -31,11 +32,13 @@ local Changes = {}
 Changes.__index = Changes
 
 ---@param file string
-function Changes:note(file)
+---@param renamed? boolean  it appeared or went
+function Changes:note(file, renamed)
   if not self.known[file] and self.ignores(path.inside(self.root, file) or path.base(file)) then return end
   if not self.known[file] and not path.inside(self.root, file) and not self.known[path.parent(file) .. "/"] then
     return
   end
+  if renamed then self.turned[file] = not self.turned[file] or nil end
   self.last_at = async.now()
   self.pending[file] = (self.last_at > self.busy_until or self.pending[file] == "idle") and "idle" or "round"
   self.woken:fire()
@@ -71,10 +74,12 @@ end
 ---@private
 function Changes:drop_echoes()
   for file, when in pairs(self.pending) do
-    local look = when == "round" and not self.written[file] and (look_of(file) or self.known[file] and "gone")
+    local was_there = self.known[file] or self.turned[file]
+    local look = when == "round" and not self.written[file] and (look_of(file) or was_there and "gone")
     if when == "round" and (not look or look == self.looks[file]) then self.pending[file] = nil end
     self.next_looks[file] = look or nil
   end
+  self.turned = {}
 end
 
 ---@private
@@ -134,8 +139,16 @@ end
 ---@param root string
 ---@return Changes
 return function(root)
-  local changes =
-    { root = root, known = {}, pending = {}, written = {}, looks = {}, last_at = 0, woken = async.signal() }
+  local changes = {
+    root = root,
+    known = {},
+    pending = {},
+    turned = {},
+    written = {},
+    looks = {},
+    last_at = 0,
+    woken = async.signal(),
+  }
   setmetatable(changes, Changes):end_round()
   return changes
 end

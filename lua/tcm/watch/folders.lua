@@ -11,7 +11,7 @@ local NOT_ENTERED = { [".git"] = true, node_modules = true }
 ---@class Folders
 ---@field private root string
 ---@field private left_out string  tcm's own folder
----@field private on_change fun(file: string)
+---@field private on_change fun(file: string, renamed?: boolean)
 ---@field private handles table<string, uv.uv_fs_event_t>
 ---@field private count integer
 ---@field private warned? boolean
@@ -49,7 +49,7 @@ function Folders:changed(file, renamed)
     local stat = uv.fs_lstat(file)
     if stat and stat.type == "directory" and self:enters(file) then self:add_tree(file) end
   end
-  self.on_change(file)
+  self.on_change(file, renamed)
 end
 
 ---@param folder string
@@ -98,7 +98,7 @@ end
 ---Watches the codebase's own folders, now and as they appear.
 ---@param root string
 ---@param left_out string
----@param on_change fun(file: string)
+---@param on_change fun(file: string, renamed?: boolean)
 ---@return Folders
 return function(root, left_out, on_change)
   local folders =

@@ -1,5 +1,4 @@
 -- tcm test --watch: rounds of `tcm test`, each on a codebase opened anew, for as long as files change.
-local async = require("tcm.async")
 local dependencies = require("tcm.dependencies")
 local errors = require("tcm.errors")
 local events = require("tcm.events")
@@ -96,13 +95,14 @@ local function try_round(watch, saves)
   watch.is_news, watch.has_run = saves.forced or saves.known or watch.mistake ~= nil, false
   watch.changes:begin_round()
   local ok, problem = xpcall(run_round, errors.with_stack, watch, saves)
+  local mistake = not watch.is_first and type(problem) == "table" and problem.mistake or nil
   if not ok then
-    if watch.is_first or type(problem) ~= "table" then error(problem, 0) end
+    if not mistake then error(problem, 0) end
     events.emit { type = "ended" }
-    watch.is_news = watch.has_run or saves.forced or saves.known or problem.mistake ~= watch.mistake
-    if watch.is_news then events.emit { type = "mistake", text = problem.mistake } end
+    watch.is_news = watch.has_run or saves.forced or saves.known or mistake ~= watch.mistake
+    if watch.is_news then events.emit { type = "mistake", text = mistake } end
   end
-  watch.mistake = not ok and problem.mistake or nil
+  watch.mistake = mistake
   if watch.is_news and not process.interrupted() then events.emit { type = "watching", keys = watch.keys ~= nil } end
   watch.changes:end_round()
 end
@@ -131,7 +131,7 @@ local function start(options)
     root = codebase.root,
     options = options,
     changes = changes,
-    folders = require("tcm.watch.folders")(codebase.root, codebase.state_dir, function(file) changes:note(file) end),
+    folders = require("tcm.watch.folders")(codebase.root, codebase.state_dir, function(...) changes:note(...) end),
     unkept = require("tcm.watch.unkept")(),
     targets = {},
     keys = listen_to_keys(changes),
