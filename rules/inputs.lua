@@ -56,7 +56,7 @@ tcm.rule {
     node nodejs sh dash bash git grep sed find xargs diff cmp tar gzip which openssl ps pgrep getconf flock setsid
     [ base64 basename cat chmod cp cut date dd dirname du echo expr false head id kill ln ls md5sum mkdir mkfifo mktemp
     mv nice nohup nproc od printf pwd readlink realpath rm rmdir seq sha1sum sha256sum sleep sort stat tail tee test
-    timeout touch tr true uname uniq wc whoami yes
+    tcm timeout touch tr true uname uniq wc whoami yes
   ]]),
 }
 

@@ -68,7 +68,7 @@ function names.of(codebase, file, command)
   local made = path.inside(codebase.state_dir .. "/made", file)
   if made then
     -- Above an unpacked build, links lead to the codebase's own node_modules folders (tcm.pack.unpack).
-    local link, mirrored = made:match("^(%x+/.-%f[^/]node_modules)%f[/\0]"), made:match("/.*")
+    local link, mirrored = made:match("^(%x+/.-%f[^/]node_modules)%f[/\0]"), made:match("^%x+/[^/]+(/.*)")
     if link and uv.fs_readlink(codebase.state_dir .. "/made/" .. link) then
       if link == made then return end
       return plain_names(codebase, mirrored)

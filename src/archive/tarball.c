@@ -47,8 +47,7 @@ const char *tarball_create(TarballWriter *writer, const char *path) {
   struct archive *archive = writer->archive = lib.archive_write_new();
   if (!archive) return strerror(ENOMEM);
   bool failed = lib.archive_write_set_format_pax_restricted(archive) || lib.archive_write_add_filter_gzip(archive) ||
-                lib.archive_write_set_options(archive, GZIP_OPTIONS) ||
-                lib.archive_write_open_filename(archive, path);
+                lib.archive_write_set_options(archive, GZIP_OPTIONS) || lib.archive_write_open_filename(archive, path);
   return failed ? error_of(archive) : NULL;
 }
 

@@ -154,6 +154,22 @@ static int open_database(lua_State *L) {
   return 1;
 }
 
+static int open_image(lua_State *L) {
+  size_t size;
+  const char *bytes = luaL_checklstring(L, 1, &size);
+  lua_pushcfunction(L, open_database);
+  lua_pushliteral(L, ":memory:");
+  lua_call(L, 1, 1);
+  sqlite3 *connection = ((Database *)lua_touserdata(L, -1))->connection;
+  unsigned char *copy = sqlite3_malloc64(size + 1);
+  if (!copy) return luaL_error(L, "out of memory");
+  memcpy(copy, bytes, size);
+  unsigned flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY;
+  if (sqlite3_deserialize(connection, "main", copy, (sqlite3_int64)size, (sqlite3_int64)size, flags) != SQLITE_OK)
+    return raise_database_error(L, connection);
+  return 1;
+}
+
 int luaopen_tcm_host_sqlite(lua_State *L) {
   static const luaL_Reg methods[] = {{"get", get},
                                      {"rows", rows},
@@ -164,7 +180,7 @@ int luaopen_tcm_host_sqlite(lua_State *L) {
                                      {"__gc", close_database},
                                      {0}};
   static const luaL_Reg error_methods[] = {{"__tostring", error_text}, {0}};
-  static const luaL_Reg functions[] = {{"open", open_database}, {0}};
+  static const luaL_Reg functions[] = {{"open", open_database}, {"open_image", open_image}, {0}};
   // Only the main thread uses SQLite, so its locks and its counting of memory are time lost.
   sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);

@@ -34,7 +34,13 @@ for (const folder of process.argv.slice(2)) {
   const same = npm.names.join('\n') === tcm.names.join('\n');
   const share = tcm.ms / npm.ms;
   const times = [npm, tcm].map(({ ms }) => `${ms.toFixed(0)} ms`);
-  const cells = [path.basename(folder), npm.names.length, same ? 'yes' : 'NO', ...times, `${(share * 100).toFixed(0)}%`];
+  const cells = [
+    path.basename(folder),
+    npm.names.length,
+    same ? 'yes' : 'NO',
+    ...times,
+    `${(share * 100).toFixed(0)}%`,
+  ];
   console.log(`| ${cells.join(' | ')} |`);
   if (!same || share > 0.2) process.exitCode = 1;
 }

@@ -15,6 +15,11 @@ local Database = {}
 ---@return Database
 function sqlite.open(path, mode) end
 
+---A database to read, from the bytes of its file.
+---@param bytes string
+---@return Database
+function sqlite.open_image(bytes) end
+
 ---The columns of the first row, or nothing.
 ---@param sql string
 ---@param ... any

@@ -11,6 +11,10 @@ local uv = require("luv")
 local unpack = {}
 
 local MAX_BYTES, MAX_FILES, MAX_NAME = 2 << 30, 200000, 1024
+-- The state folder may lie in the project, where Jest and Vitest would take a package's tests and manifest for the
+-- project's own. Of the names that they skip, only this one does not make Node take its code for a dependency.
+local MIRROR = "/.git"
+local FOLDER = tonumber("755", 8) -- as in a checkout; the folder above them all is private
 
 ---Where the files of one archive go.
 ---@class Unpacking
@@ -45,7 +49,7 @@ function Unpacking:file(name, mode, size, write)
     self:check(nil, ("its entry %q leads out of the package"):format(name))
   end
   local file = path.resolve(self.folder, name)
-  self:check(files.make_folder(path.parent(file)))
+  self:check(files.make_folder(path.parent(file), FOLDER))
   local fd = self:check(uv.fs_open(file, "w", contents.plain_mode(mode)))
   local written, message = write(fd)
   uv.fs_close(fd)
@@ -71,13 +75,14 @@ end
 ---@param fill fun(into: Unpacking)
 ---@return string folder of the package
 function unpack.once(state_dir, key, source, home, fill)
-  local below = path.normalize(home .. "/package")
+  local below = path.normalize(MIRROR .. home .. "/package")
   return made.folder(state_dir, hash.of("unpacked", key, home), function(draft)
-    made.check(files.make_folder(draft .. below))
+    made.check(files.make_folder(draft .. below, FOLDER))
     fill(setmetatable({ folder = draft .. below, source = source, bytes = 0, count = 0 }, Unpacking))
     for above in path.upwards(home) do
       local modules = path.normalize(above .. "/node_modules")
-      made.check(files.type(draft .. modules) or uv.fs_symlink(modules, draft .. modules), "it takes no links")
+      local link = draft .. MIRROR .. modules
+      if not files.type(link) then made.check(uv.fs_symlink(modules, link)) end
     end
   end) .. below
 end

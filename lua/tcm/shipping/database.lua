@@ -9,7 +9,6 @@ local sqlite = require("tcm.host.sqlite")
 local database = {}
 
 local REGULAR_FILE, FILE_TYPE = tonumber("100000", 8), tonumber("170000", 8)
-local MTIME = 499162500 -- as in a tarball
 
 -- It is written in a draft that nothing else can see, so it needs no journal.
 local SCHEMA = [[
@@ -20,16 +19,11 @@ local SCHEMA = [[
   CREATE TABLE definitions(name TEXT NOT NULL, hash TEXT NOT NULL);
   CREATE INDEX definitions_by_name ON definitions(name);]]
 
----Runs `work` on a database, and hands what SQLite refuses to `refused`.
----@param file string
----@param mode "read"|"write"
+---Runs `work`, and hands what SQLite refuses to `refused`.
 ---@param refused fun(message: string)
----@param work fun(db: Database)
-local function using(file, mode, refused, work)
-  local ok, problem = xpcall(function()
-    local db <close> = sqlite.open(file, mode)
-    work(db)
-  end, errors.with_stack)
+---@param work fun()
+local function guarded(refused, work)
+  local ok, problem = xpcall(work, errors.with_stack)
   if type(problem) == "table" and problem.sqlite then refused(problem.message) end
   if not ok then error(problem, 0) end
 end
@@ -42,7 +36,7 @@ local function insert(db, packed, bytes)
     "INSERT INTO sqlar VALUES (CAST(? AS TEXT), ?, ?, ?, ?)",
     packed.name,
     REGULAR_FILE | packed.mode,
-    MTIME,
+    made.MTIME,
     #bytes,
     bytes
   )
@@ -60,7 +54,8 @@ end
 function database.make(codebase, packed)
   local key = hash.of("database", require("tcm.host.assets").version, contents.hash(packed))
   return made.folder(codebase.state_dir, key, function(draft)
-    using(draft .. "/codebase.sqlite", "write", function(message) made.check(nil, message) end, function(db)
+    guarded(function(message) made.check(nil, message) end, function()
+      local db <close> = sqlite.open(draft .. "/codebase.sqlite")
       db:script(SCHEMA)
       for _, each in ipairs(packed) do
         insert(db, each, contents.read(codebase, each))
@@ -87,7 +82,8 @@ function database.unpack(state_dir, file, home)
   local bytes, message = files.read(file)
   if not bytes then return errors.mistake("can't read %s", message) end
   return require("tcm.pack.unpack").once(state_dir, hash.of(bytes), file, home, function(into)
-    using(file, "read", function(refusal) into:check(nil, refusal) end, function(db)
+    guarded(function(refusal) into:check(nil, refusal) end, function()
+      local db <close> = sqlite.open_image(bytes)
       if db:get("SELECT type FROM sqlite_schema WHERE name = 'sqlar'") ~= "table" then
         into:check(nil, "it has no sqlar table")
       end
