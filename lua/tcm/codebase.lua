@@ -13,6 +13,7 @@ local codebase = {}
 ---@field state_dir string
 ---@field store Store
 ---@field world World
+---@field builds? table<string, Build> by command, once suites have been prepared
 ---@field has_cache boolean one that machines share
 ---@field mounts table<string, string> the folders of builds, by their labels
 local Codebase = {}

@@ -88,9 +88,9 @@ end
 ---@param options { arguments: string[], program?: boolean }
 return function(options)
   local here = uv.cwd() or errors.mistake("the current folder does not exist")
-  local argv, around = { options.arguments[1] }, nil
+  local argv, around
   if options.program then
-    around = of_codebase()
+    argv, around = { options.arguments[1] }, of_codebase()
   else
     argv, around = start_of(options.arguments[1], here)
   end

@@ -63,7 +63,7 @@ local function inherited_rules(folder)
     table.insert(between, 1, above)
     local ok, manifest = pcall(json.read, above .. "/package.json")
     local workspaces = ok and workspaces_of(manifest) or {}
-    if #workspaces > 0 and glob.matcher(workspaces)(path.inside(above, folder)) then
+    if #workspaces > 0 and glob.matcher(workspaces)(assert(path.inside(above, folder))) then
       return lists.concat(table.unpack(lists.map(between, ignore_file)))
     end
   end
@@ -137,7 +137,7 @@ local function walk_package(package, defaults, found)
   local function walk(level)
     for name, type in files.list(level.folder) do
       local file = level.folder .. "/" .. name
-      type = not name:find("*", 1, true) and (type or assert(uv.fs_lstat(file)).type) or nil
+      type = name:find("*", 1, true) and "unfit for Windows" or type or assert(uv.fs_lstat(file)).type
       if type == "file" and includes(level, name) then found[file] = true end
       if type == "directory" and includes(level, name, true) then
         local exact = includes(level, name) or includes(level, name .. "/")
@@ -190,7 +190,7 @@ local function walk_bundled(folder, names, found, seen)
 end
 
 ---@param package Package
----@return string[] sorted, relative to its folder
+---@return string[] names in order, relative to its folder
 function list.files(package)
   local found = {}
   walk_package(package, lists.concat(DEFAULTS, inherited_rules(package.folder)), found)

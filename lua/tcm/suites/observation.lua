@@ -37,20 +37,34 @@ local function imported(codebase, build, scripts)
   return reached
 end
 
----@param build Build
----@param name string
----@return boolean
-local function is_of(build, name) return name:sub(1, #build.command + 3) == "<" .. build.command .. ">/" end
-
 ---An unpacked build lies in the state folder, so it may find a package that was installed only in another worktree.
 ---@param codebase Codebase
 ---@param inputs Dependency[]
 ---@return string? path
 local function stray_package(codebase, inputs)
   for _, input in ipairs(inputs) do
-    local file = input.kind == "content" and codebase.world:path(input.name)
-    local home = file and file:match("^(.-)/node_modules/")
+    local file = input.kind == "content" and codebase.world:path(input.name) or ""
+    local home = file:match("^(.-)/node_modules/")
     if home and path.inside(home, codebase.state_dir) and not path.inside(home, codebase.root) then return file end
+  end
+end
+
+---@param codebase Codebase
+---@param build Build
+---@param scripts Script[] those of the build that ran
+---@param observed Observation
+local function depend_on(codebase, build, scripts, observed)
+  table.insert(observed.inputs, dependencies.of(codebase, "build", build.command))
+  if build.foreign then
+    table.insert(observed.doubts, { reason = "foreign_build", subject = build.foreign })
+  elseif path.inside(codebase.state_dir .. "/made", build.program) then
+    local stray = stray_package(codebase, observed.inputs)
+    if stray then table.insert(observed.doubts, { reason = "stray_package", subject = stray }) end
+  else
+    local reached = imported(codebase, build, scripts)
+    for _, script in ipairs(lists.filter(scripts, function(script) return not reached[script.path] end)) do
+      table.insert(observed.scripts, lists.merge(script, { name = (names.of(codebase, script.path)) }))
+    end
   end
 end
 
@@ -61,26 +75,15 @@ end
 function observation.complete(codebase, test, observed)
   local idle = true
   for command, build in pairs(codebase.builds) do
-    local scripts = lists.filter(observed.scripts, function(script) return is_of(build, script.name) end)
-    local inputs = lists.filter(observed.inputs, function(input) return is_of(build, input.name) end)
-    local read = lists.find(
-      inputs,
-      function(input) return input.kind == "content" and codebase.world:path(input.name) == build.program end
-    )
-    if command == test.command then idle = not (scripts[1] or read) end
-    if command == test.command or scripts[1] or inputs[1] then
-      table.insert(observed.inputs, dependencies.of(codebase, "build", command))
-      if build.foreign then table.insert(observed.doubts, { reason = "foreign_build", subject = build.foreign }) end
-      local own = build.folder and not path.inside(codebase.state_dir, build.folder)
-      local stray = not own and stray_package(codebase, observed.inputs)
-      if stray then table.insert(observed.doubts, { reason = "stray_package", subject = stray }) end
-      local reached = own and imported(codebase, build, scripts)
-      for _, script in ipairs(own and scripts or {}) do
-        if not reached[script.path] then
-          table.insert(observed.scripts, lists.merge(script, { name = (names.of(codebase, script.path)) }))
-        end
-      end
+    local function is_of_build(used) return path.inside("<" .. command .. ">", used.name) end
+    -- A program that is not Node's, or that ran without coverage, is among the inputs.
+    local function is_program(input)
+      local file = input.kind == "content" and codebase.world:path(input.name)
+      return file == build.program
     end
+    local scripts, inputs = lists.filter(observed.scripts, is_of_build), lists.filter(observed.inputs, is_of_build)
+    if command == test.command then idle = not (scripts[1] or lists.find(inputs, is_program)) end
+    if command == test.command or scripts[1] or inputs[1] then depend_on(codebase, build, scripts, observed) end
   end
   return idle
 end
