@@ -108,6 +108,8 @@ test('with few descriptors, fewer tests run at once', (t) => {
   assert.equal(status, 0, stdout + stderr);
   assert.deepEqual(Object.values(statuses(stdout)), Array(8).fill('passed'));
   sample.expect({ t0: 'kept', t7: 'kept' }, [], ONE);
+  assert.match(inShell(sample, 'ulimit -n 14; "$0" test').stderr, /^tcm: too few open files.*\n$/);
+  assert.equal(inShell(sample, 'ulimit -Sn 14; "$0" test').status, 0);
 });
 
 test('runs that are killed at random moments cost nothing but reruns', () => {

@@ -5,9 +5,12 @@
 #include <fcntl.h>
 #include <lualib.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
-enum { EXIT_INTERNAL_ERROR = 70 };
+enum { EXIT_MISTAKE = 2, EXIT_INTERNAL_ERROR = 70 };
+enum { LEAST_DESCRIPTORS = 24, USUAL_DESCRIPTORS = 1024 };
 
 int luaopen_luv(lua_State *L);
 int luaopen_cjson(lua_State *L);
@@ -48,8 +51,20 @@ static void fill_closed_streams(void) {
   }
 }
 
+// With fewer, files would seem to be missing and tests to fail. A low soft limit is raised, as Node raises its own.
+static bool has_enough_descriptors(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur >= USUAL_DESCRIPTORS) return true;
+  limit.rlim_cur = limit.rlim_max < USUAL_DESCRIPTORS ? limit.rlim_max : USUAL_DESCRIPTORS;
+  return setrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur >= LEAST_DESCRIPTORS;
+}
+
 int host_run(const char *boot, int argc, char **argv) {
   fill_closed_streams();
+  if (!has_enough_descriptors()) {
+    (void)fprintf(stderr, "tcm: too few open files are allowed; `ulimit -n` must be at least %d\n", LEAST_DESCRIPTORS);
+    return EXIT_MISTAKE;
+  }
   (void)signal(SIGPIPE, SIG_IGN);
   // Still reachable at exit: the system frees it faster than lua_close would.
   static lua_State *volatile state;
