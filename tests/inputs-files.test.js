@@ -136,6 +136,26 @@ test('what a test made does not count, unless it used what was there', (t) =>
       harmless: (sample) => sample.remove('cached.out'),
       change: { 'cached.out': 'bad' },
     },
+    scratch: {
+      code: "fs.mkdirSync('scratch/a', { recursive: true }); fs.readdirSync('scratch'); fs.rmSync('scratch', { recursive: true });",
+      change: { 'scratch/stray': '' },
+    },
+    leftFolder: {
+      code: "fs.mkdirSync('left', { recursive: true }); fs.writeFileSync('left/a', ''); fs.readdirSync('left');",
+      harmless: (sample) => sample.remove('left'),
+      change: { 'left/a': '', 'left/stray': '' },
+    },
+    cachedInFolder: {
+      code: "fs.mkdirSync('cache', { recursive: true }); if (!fs.existsSync('cache/x')) fs.writeFileSync('cache/x', 'good');",
+      harmless: { 'cache/other': '' },
+      change: { 'cache/x': 'bad' },
+    },
+    exclusive: { code: "fs.writeFileSync('lock', '', { flag: 'wx' }); fs.rmSync('lock');", change: { lock: '' } },
+    touched: {
+      files: { touched: '' },
+      code: "fs.chmodSync('touched', 0o644);",
+      change: (sample) => sample.remove('touched'),
+    },
     putBack: {
       files: { putBack: 'one' },
       code: "const was = fs.readFileSync('putBack'); fs.writeFileSync('putBack', 'x'); fs.writeFileSync('putBack', was);",

@@ -42,6 +42,9 @@ test('variables count as they are read', (t) =>
       'child.js': 'process.env.MODE',
     }),
     fromPassedCopy: readsMode("const env = { ...process.env }; env.MODE; run('true', [], { env });"),
+    fromSharedCopy: readsMode("const env = require('../copy.js'); const { MODE } = env; run('true', [], { env });", {
+      'copy.js': 'module.exports = { ...process.env };',
+    }),
     inScript: readsMode("run('sh', ['outer.sh']);", { 'outer.sh': '. ./inner.sh', 'inner.sh': 'echo "${MODE:-x}"' }),
     inBash: readsMode("run('bash', ['-c', 'echo $MODE']);"),
     withHooks: readsMode("require('module').register('data:text/javascript,'); process.env.MODE;"),

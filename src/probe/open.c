@@ -21,7 +21,7 @@ Opening open_begin(int folder, const char *path, int flags) {
   if (access != O_WRONLY && !(flags & (O_TRUNC | O_EXCL))) {
     note_use(TRACE_READ, folder, path, following_of(flags));
     shell_note_script(folder, path);
-  } else if (opening.writes && !(flags & O_CREAT)) {
+  } else if (opening.writes && (!(flags & O_CREAT) || flags & O_EXCL)) {
     note_use(TRACE_LOOK, folder, path, following_of(flags));
   }
   if (opening.writes) opening.before = note_before(folder, path, FOLLOW);

@@ -65,4 +65,9 @@ __attribute__((constructor)) static void check_in(int count, char **arguments) {
   node_start(program, arguments);
 }
 
+WRAP(int, dlclose, (void *library)) {
+  note_libraries();
+  return REAL(dlclose)(library);
+}
+
 __attribute__((destructor)) static void check_out(void) { note_libraries(); }

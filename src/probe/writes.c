@@ -16,16 +16,18 @@ static void note_outcome(int result, TraceOp op, int folder, const char *path, F
   }
 }
 
+// Each needs the path to be there, or to be free.
 #define WRITING(name, parameters, arguments, op, folder)                                                               \
   WRAP(int, name, parameters) {                                                                                        \
+    if (op != TRACE_REMOVE) note_use(TRACE_LOOK, folder, path, following_of(op));                                      \
     Found before = note_before(folder, path, following_of(op));                                                        \
     int result = REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                        \
     note_outcome(result, op, folder, path, before);                                                                    \
     return result;                                                                                                     \
   }
 
-WRITING(mkdir, (const char *path, mode_t mode), (path, mode), TRACE_REPLACE, AT_FDCWD)
-WRITING(mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode), TRACE_REPLACE, folder)
+WRITING(mkdir, (const char *path, mode_t mode), (path, mode), TRACE_MAKE_FOLDER, AT_FDCWD)
+WRITING(mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode), TRACE_MAKE_FOLDER, folder)
 WRITING(mkfifo, (const char *path, mode_t mode), (path, mode), TRACE_REPLACE, AT_FDCWD)
 WRITING(mkfifoat, (int folder, const char *path, mode_t mode), (folder, path, mode), TRACE_REPLACE, folder)
 WRITING(unlink, (const char *path), (path), TRACE_REMOVE, AT_FDCWD)

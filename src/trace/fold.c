@@ -4,9 +4,27 @@
 
 #define USES_OF_FILE (USE_STAT | USE_READ | USE_LOAD | USE_SOURCE | USE_MANIFEST)
 
+// The nearest sealed one of a path and the folders above it.
+static const PathState *seal_over(const TraceLog *log, const PathState *states, uint32_t path) {
+  while (path != NOT_INTERNED && !states[path].sealed) path = log->parents.items[path];
+  return path == NOT_INTERNED ? NULL : &states[path];
+}
+
 bool trace_is_own(const TraceLog *log, const PathState *states, uint32_t path) {
-  while (path != NOT_INTERNED && !states[path].own) path = log->parents.items[path];
-  return path != NOT_INTERNED;
+  return path != NOT_INTERNED && (states[path].own || seal_over(log, states, path));
+}
+
+// What the run finds in a folder that it has made counts, since the next run may meet that folder with more in it.
+static bool counts(const TraceLog *log, const PathState *states, uint32_t path, uint8_t use) {
+  return use == USE_LIST ? !seal_over(log, states, path) : !trace_is_own(log, states, path);
+}
+
+// Unless the folder was removed again: then all rests on its being missing.
+static void forget_what_is_gone(const TraceLog *log, PathState *states) {
+  for (uint32_t path = 0; path < log->parents.count; path++) {
+    const PathState *seal = states[path].uses ? seal_over(log, states, log->parents.items[path]) : NULL;
+    if (seal && seal->before == TRACE_MISSING && seal->uses & USE_LOOK) states[path].uses = 0;
+  }
 }
 
 static uint8_t use_of(uint8_t op) {
@@ -48,12 +66,13 @@ static void fold_write(const TraceLog *log, PathState *states, const Event *even
   PathState *state = &states[event->text];
   uint32_t parent = log->parents.items[event->text];
   if (parent == NOT_INTERNED) return;
-  bool in_own = trace_is_own(log, states, parent);
+  bool in_own = seal_over(log, states, parent) != NULL;
   bool removes = event->op == TRACE_REMOVE || event->op == TRACE_MOVE;
   bool makes = !removes && event->found == TRACE_MISSING;
   if (!state->written) state->before = in_own ? TRACE_MISSING : event->found;
   state->moved |= event->op == TRACE_MOVE && !in_own && !state->own;
   state->own |= makes || removes || event->op == TRACE_REPLACE;
+  state->sealed |= removes || event->op == TRACE_REPLACE;
   state->edited |= event->op == TRACE_EDIT;
   state->written = true;
   state->output |= bits != SPAN_WRITES_ONLY;
@@ -84,9 +103,10 @@ PathState *trace_fold(const TraceLog *log, const int64_t *spans) {
         state->digest = event->inode;
     } else if (!use) {
       fold_write(log, states, event, bits);
-    } else if (bits != SPAN_WRITES_ONLY && !trace_is_own(log, states, event->text)) {
+    } else if (bits != SPAN_WRITES_ONLY && counts(log, states, event->text, use)) {
       fold_use(&states[event->text], use, event, bits);
     }
   }
+  forget_what_is_gone(log, states);
   return states;
 }

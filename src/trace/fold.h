@@ -24,6 +24,7 @@ typedef struct {
   bool edited;   // in part
   bool output;   // by one that counts
   bool own;      // nothing of what was there remains
+  bool sealed;   // nor can anything have been below it, on this run or another
   bool moved;    // a folder that the run found was renamed
   bool fact;
 } PathState;
@@ -31,5 +32,5 @@ typedef struct {
 // One state for each text of the log; free it. `spans` has an item for span 0 and for each mark.
 PathState *trace_fold(const TraceLog *log, const int64_t *spans);
 
-// Whether the run made the path, or a folder above it.
+// Whether the run made the path, or sealed a folder above it.
 bool trace_is_own(const TraceLog *log, const PathState *states, uint32_t path);

@@ -104,9 +104,9 @@ static void push_touch(lua_State *L, const char *path, const PathState *state) {
   set_string(L, "path", path);
   set_integer(L, "bits", state->bits);
   if (state->uses & USE_LOOK) set_string(L, "looked", found_names[state->looked]);
-  if (state->looked == TRACE_LINK) set_integer(L, "link_ctime", state->link_version);
+  if (state->uses && state->looked == TRACE_LINK) set_integer(L, "link_ctime", state->link_version);
   if (state->uses & USE_LIST) set_integer(L, "listing", state->listing + state->own_names);
-  if (state->version) {
+  if (state->uses && state->version) {
     set_integer(L, "inode", state->inode);
     set_integer(L, "ctime", state->version);
   }

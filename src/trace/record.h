@@ -22,18 +22,19 @@ typedef struct {
 // Letters, so that the JavaScript side can name them and a log can be read with `strings`.
 typedef enum {
   // Uses of the path in `text`.
-  TRACE_LOOK = 'l',     // whether it is there, and of which type
-  TRACE_STAT = 's',     // its size or mode too
-  TRACE_LIST = 'd',     // its entries
-  TRACE_READ = 'r',     // its content
-  TRACE_LOAD = 'o',     // read by a module loader
-  TRACE_SOURCE = 't',   // read by a transformer, for any process of the run
-  TRACE_MANIFEST = 'm', // a package.json, read by Node to resolve modules
-  TRACE_DIGEST = 'h',   // it is young, or about to be changed: `inode` is the digest of the file at `version`
-                        // Changes to it. `found` is what was there before.
-  TRACE_REPLACE = 'w',  // nothing of what was there remains
-  TRACE_EDIT = 'e',     // opened to change its content in part
-  TRACE_CHANGE = 'c',   // its mode or times
+  TRACE_LOOK = 'l',        // whether it is there, and of which type
+  TRACE_STAT = 's',        // its size or mode too
+  TRACE_LIST = 'd',        // its entries
+  TRACE_READ = 'r',        // its content
+  TRACE_LOAD = 'o',        // read by a module loader
+  TRACE_SOURCE = 't',      // read by a transformer, for any process of the run
+  TRACE_MANIFEST = 'm',    // a package.json, read by Node to resolve modules
+  TRACE_DIGEST = 'h',      // it is young, or about to be changed: `inode` is the digest of the file at `version`
+                           // Changes to it. `found` is what was there before.
+  TRACE_REPLACE = 'w',     // nothing of what was there remains
+  TRACE_MAKE_FOLDER = 'k', // by a name that another run may find taken, and filled
+  TRACE_EDIT = 'e',        // opened to change its content in part
+  TRACE_CHANGE = 'c',      // its mode or times
   TRACE_REMOVE = 'u',
   TRACE_MOVE = 'v', // a folder is removed with all that is in it, to another name
   // Processes, in capitals. `other` is the parent.

@@ -75,10 +75,11 @@ function Observer.observe(trace, wanted, made)
   for _, told in ipairs(self:told("doubt")) do
     self:doubt(told:match("^(%S*) (.*)$"))
   end
+  local ran = require("tcm.trace.scripts").observe(self)
   require("tcm.trace.programs").observe(self)
   require("tcm.trace.variables").observe(self)
   require("tcm.trace.services").observe(self)
-  require("tcm.trace.paths").observe(self, require("tcm.trace.scripts").observe(self))
+  require("tcm.trace.paths").observe(self, ran)
   return self.observation
 end
 

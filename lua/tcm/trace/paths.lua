@@ -61,8 +61,7 @@ end
 ---@param touch Touch
 ---@param name string
 local function observe_replaced(observer, touch, name)
-  local world = observer.codebase.world
-  local stamp, found = world:stamp("type", name), host.examine(touch.path)
+  local stamp, found = observer.codebase.world:stamp("type", name), host.examine(touch.path)
   local asked = touch.looked or touch.stat or touch.listing
   if touch.moved then
     observer:doubt("removed", name)
@@ -70,7 +69,7 @@ local function observe_replaced(observer, touch, name)
     if asked and found == "missing" then
       observer:depend("type", name, stamp)
     elseif asked then
-      observer:depend("leftover", name, (world:stamp("content", name))).details = leftover.details
+      observer:depend(touch.listing and "leftover_folder" or "leftover", name).details = leftover.details
     end
   elseif found == touch.before then
     if asked then observer:depend("type", name, stamp) end

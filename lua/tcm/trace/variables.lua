@@ -35,13 +35,22 @@ local function read(observer, name)
   end
 end
 
----A copy that was handed to a child may also have been read by the code that made it, which would name the variable.
+---A copy that was handed to a child may also have been read by the code that made it, or by the codebase's. Either
+---would name the variable.
 ---@param observer Observer
----@param site string "LINE:COLUMN:FILE"
-local function read_those_named_at(observer, site)
-  local file = site:match("^%w*:%w*:(.*)$")
-  for before, name in (files.read(file) or ""):gmatch("(.?)%f[%w_](%u[%u%d_]+)%f[^%w_]") do
-    if (os.getenv(name) or before:find("[.'\"]")) and not env.is_ignored(name) then read(observer, name) end
+local function read_those_named(observer)
+  local sources = lists.concat(
+    lists.map(observer:told("passed"), function(site) return site:match("^%w*:%w*:(.*)$") end),
+    lists.map(observer.observation.scripts, function(script) return script.path end)
+  )
+  local named = {}
+  for file in pairs(lists.set(sources)) do
+    for name in (files.read(file) or ""):gmatch("[.'\"`{,]%s*(%u[%u%d_]+)%f[^%w_]") do
+      named[name] = true
+    end
+  end
+  for name in pairs(named) do
+    if not env.is_ignored(name) then read(observer, name) end
   end
 end
 
@@ -63,9 +72,7 @@ function variables.observe(observer)
   for _, name in ipairs(all_values and env.names() or {}) do
     read(observer, name)
   end
-  for _, site in ipairs(observer:told("passed")) do
-    read_those_named_at(observer, site)
-  end
+  if next(passed) then read_those_named(observer) end
   if all_values or next(passed) then observer:depend("rule", "IGNORED_ENV") end
 end
 
