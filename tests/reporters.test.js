@@ -44,6 +44,8 @@ test('a failure comes with its output, and with a command that runs it alone', (
   });
   const said = p.says(1, /^ {4}Error: the cause$/m, ['test']);
   assert.ok(!said.includes('\x1b') && !said.includes('\0'));
+  assert.match(said, /at .*own\.test\.js:3/);
+  assert.doesNotMatch(said, /at .*node:internal\/modules/);
   const commands = said.match(/^ {2}tcm test .*/gm);
   const alone = commands.map((command) => {
     const { stdout } = spawnSync('bash', ['-c', `${command} --json`], { cwd: p.path('test'), env: p.env });

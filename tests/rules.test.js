@@ -1,7 +1,8 @@
 // A codebase's own rule files.
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const { test } = require('node:test');
-const { SHAPES, project } = require('./support/project');
+const { SHAPES, TCM, project } = require('./support/project');
 
 /** A rule file whose own code starts on line 2. */
 const rule = (code) => `local tcm = require("tcm")\n${code}\n`;
@@ -88,6 +89,21 @@ test('a function rule can be wrapped, and what it prints stays out of --json', (
   p.expect({ area: 'passed', edge: 'passed' });
   assert.equal(p.expect({ area: 'kept', edge: 'passed' }).edge.reason, 'reads the clock');
   assert.match(p.tcm(['test', '--dry-run']).stderr, /^asked of\ttest\/area\.test\.js$/m);
+});
+
+test('the stamp of a function rule follows what the function uses', (t) => {
+  const p = project(t, {
+    'digest.lua':
+      'local rules = require("tcm.rules") rules.load(...) print(require("tcm.host.hash").hex(rules.digest("program_inputs")))',
+  });
+  const digest = (files) => {
+    p.write({
+      '.tcm/rules/a.lua': rule(`local FILES = ${files} function tcm.rules.program_inputs() return FILES end`),
+    });
+    return execFileSync(`${TCM}-lua`, [p.path('digest.lua'), p.root], { encoding: 'utf8' });
+  };
+  assert.notEqual(digest('{ "/a" }'), digest('{ "/b" }'));
+  assert.equal(digest('{ "/a" }'), digest('{ "/a" }'));
 });
 
 test("the annotations have the API and every rule, the codebase's own too", (t) => {

@@ -60,12 +60,17 @@ return function(options)
 
   local names = store:tests()
   if #names == 0 then errors.mistake("no test has a kept run yet; run `tcm test` first") end
+  local any = false
   for _, name in ipairs(names) do
     local exists = files.type(codebase.root .. "/" .. name)
       or files.type(codebase.root .. "/" .. name:gsub("#[^#]*$", ""))
     local newest = exists and store:runs(name, 1)[1]
     local run = newest and store:load(newest.id)
-    if run and lists.find(run.dependencies, touches_any) then console.stdout:line(name) end
+    if run and lists.find(run.dependencies, touches_any) then
+      any = true
+      console.stdout:line(name)
+    end
   end
+  if not any then require("tcm.events").notice("no kept run used %s", table.concat(options.paths, " or ")) end
   return 0
 end

@@ -1,4 +1,5 @@
 -- A line for each test that ran, the output of those that failed, and a summary.
+local lists = require("tcm.lists")
 local text = require("tcm.report.text")
 
 -- A terminal's live view shows a longer run's passes, so that they don't push its failures off the screen.
@@ -23,6 +24,23 @@ local function command_for(result, results, options)
     table.move(options.runner_args, 1, #options.runner_args, #argv + 1, argv)
   end
   return text.command(argv)
+end
+
+-- The parts of Node that stand in nearly every stack trace, and say nothing about the failure.
+local NODES_OWN =
+  { "internal/test_runner/", "internal/modules/", "internal/main/", "internal/process/task_q", "async_hooks" }
+
+---@param output string
+---@return string
+local function without_nodes_frames(output)
+  return (
+    output:gsub("\n([^\n]*)", function(line)
+      local module = #line < 200 and line:find("^ *at ") and line:match("[ (]node:([%w_/]+):%d+:%d+%)? ?{?$")
+      if module and lists.find(NODES_OWN, function(prefix) return module:sub(1, #prefix) == prefix end) then
+        return line:match(" {$") or ""
+      end
+    end)
+  )
 end
 
 ---@param stream Stream
@@ -85,7 +103,8 @@ local function summary(stream, event, options)
   } do
     parts[#parts + 1] = part[1] > 0 and stream:paint(part[3], part[1] .. " " .. part[2]) or nil
   end
-  local line = (#parts > 0 and table.concat(parts, ", ") or "no tests") .. " in " .. text.duration(event.ms)
+  if #parts == 0 then return "none of the tests belongs to this " .. (event.stage and "stage" or "shard") end
+  local line = table.concat(parts, ", ") .. " in " .. text.duration(event.ms)
   if saved > 0 then line = line .. ("; saved %s of test time"):format(text.duration(saved)) end
   return line .. text.waited(not event.stage and event.waited_ms or nil)
 end
@@ -109,7 +128,7 @@ return function(stream, options)
     local result = event.result
     if result.status == "failed" then
       write_result(stream, "red", "FAILED", result, result.ms)
-      stream:quote(result.output or "")
+      stream:quote(without_nodes_frames(result.output or ""))
     elseif result.flaky then
       write_result(stream, "yellow", "flaky", result, result.ms)
       write_note(stream, "yellow", "not kept: it passed only on a retry")

@@ -24,11 +24,10 @@ local in_force = ""
 -- The shipped files are checked by tcm's tests, and not again at each start.
 local trusted = false
 
----@param level integer  as for `error`, counted from the caller
----@return string
-local function origin_at(level)
-  local frame = debug.getinfo(level + 1, "Sl")
-  return frame.source:sub(2) .. ":" .. frame.currentline
+---@return string place  of the call of the function that calls this
+local function origin()
+  local frame = debug.getinfo(3, "Sl")
+  return not trusted and require("tcm.rules.blame").place() or frame.source:sub(2) .. ":" .. frame.currentline
 end
 
 ---@return string[]
@@ -75,7 +74,7 @@ function rules.declare(declaration)
   local all = rules.all()
   if not trusted then require("tcm.rules.check").declaration(declaration, all) end
   local rule = declaration --[[@as Rule]]
-  rule.value, rule.origin = rule.default, origin_at(2)
+  rule.value, rule.origin = rule.default, origin()
   all[rule.name] = rule
   if not trusted then require("tcm.rules.check").assign(rule, rule.default) end
 end
@@ -89,8 +88,7 @@ function rules.add_stage(declaration)
   for index, stage in ipairs(list) do
     if stage.name == declaration.name then place = index end
   end
-  list[place] =
-    { name = declaration.name, needs = declaration.needs or {}, run = declaration.run, origin = origin_at(2) }
+  list[place] = { name = declaration.name, needs = declaration.needs or {}, run = declaration.run, origin = origin() }
 end
 
 ---`tcm.rules`. While a codebase's file runs, tables are handed out behind a guard that checks each change.
@@ -145,7 +143,9 @@ end
 ---@return string
 local function canonical(value)
   if type(value) == "function" then
-    return "f" .. hash.of(string.dump(value, true))
+    -- A codebase's function may use whatever its files define, so it stands for all their text.
+    local source = debug.getinfo(value, "S").source
+    return "f" .. (source:find("^@rules/") and hash.of(string.dump(value, true)) or in_force or "")
   elseif type(value) ~= "table" then
     return ("%q"):format(value)
   end
@@ -164,7 +164,5 @@ function rules.digest(name)
   local rule = rules.all()[name]
   return hash.of(name, canonical(rule and rule.value))
 end
-
-rules.FOLDER = FOLDER
 
 return rules
