@@ -58,7 +58,7 @@ function noteCopy(site) {
 function isRunners(callers) {
   const { runner, inSection } = options;
   if (!runner || (inSection && !hasMode(Mode.SHARED))) return false;
-  return callers().every((frame) => runner.test(frame.getFileName() ?? 'node:'));
+  return callers().every((frame) => frame.isAsync() || runner.test(frame.getFileName() ?? 'node:'));
 }
 
 /**

@@ -71,7 +71,16 @@ end
 
 function handlers.mapped(progress, message)
   for _, root in ipairs(message.roots) do
-    table.insert(progress.inputs, dependencies.of(progress.codebase, "mocks", path.inside(progress.codebase.root, root) or root))
+    table.insert(
+      progress.inputs,
+      dependencies.of(progress.codebase, "mocks", path.inside(progress.codebase.root, root) or root)
+    )
+  end
+end
+
+function handlers.typescript(progress)
+  if not lists.find(progress.inputs, function(input) return input.kind == "typescript" end) then
+    table.insert(progress.inputs, dependencies.of(progress.codebase, "typescript", "."))
   end
 end
 

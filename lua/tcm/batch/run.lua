@@ -69,10 +69,13 @@ local function start_and_follow(codebase, plan, round)
     times[path] = file.test.history and file.test.history.ms
   end
   local command = batch.glue(codebase, plan, "run") --[[@as TracedLaunch]]
-  command.env = lists.merge(command.env, round.progress.files[round.paths[1]].test.env, { TCM_COVERAGE = "sections" })
+  command.env = lists.merge(
+    command.env,
+    round.progress.files[round.paths[1]].test.env,
+    { TCM_COVERAGE = "sections", TCM_MESSAGES = mailbox.file }
+  )
   command.depth, command.split, command.output_limit = run.depth, true, 1 << 20
   command.input = json.encode {
-    messages = mailbox.file,
     files = round.paths,
     times = times,
     workers = run.workers,
@@ -175,7 +178,10 @@ end
 ---@return string
 local function environment_of(test)
   local env = test.env or {}
-  return table.concat(lists.map(lists.sorted_keys(env), function(name) return ("%s=%s"):format(name, env[name]) end), "\0")
+  return table.concat(
+    lists.map(lists.sorted_keys(env), function(name) return ("%s=%s"):format(name, env[name]) end),
+    "\0"
+  )
 end
 
 ---@param runner BatchRunner

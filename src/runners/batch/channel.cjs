@@ -5,12 +5,11 @@ const fs = require('node:fs');
 // Tests that run in this process may mock `fs`.
 const { appendFileSync } = fs;
 
-/** @type {any} */
-let asked;
+// A file, since workers write too, and a wrapper in the test script would not pass a descriptor on.
+const MESSAGES = `${process.env.TCM_MESSAGES}`;
 
 /**
  * @typedef {object} BatchRequest
- * @property {string} messages a file, since a wrapper in the test script would not pass a descriptor on
  * @property {string[]} files absolute, longest first
  * @property {Record<string, number>} times what each took before, in ms, where that is known
  * @property {number} workers
@@ -29,7 +28,7 @@ let asked;
  * @returns {any}
  */
 function request() {
-  return (asked ??= JSON.parse(fs.readFileSync(0, 'utf8')));
+  return JSON.parse(fs.readFileSync(0, 'utf8'));
 }
 
 /**
@@ -45,7 +44,7 @@ function line(value) {
  * @param {{ type: string, [field: string]: unknown }} message
  */
 function send(message) {
-  appendFileSync(request().messages, line(message));
+  appendFileSync(MESSAGES, line(message));
 }
 
 /**

@@ -1,18 +1,16 @@
 // The probe of this traced thread, as the runners' glue uses it.
 'use strict';
 const fs = require('node:fs');
-const path = require('node:path');
 
 /** @type {typeof import('../../probe/preload.cjs')} */
 const probe = require(/** @type {string} */ (process.env.TCM_PROBE));
 
-const GLUE = path.dirname(__dirname).replace(/[^\w/]/g, '\\$&');
 const PACKAGES = `
   @?vitest vite vite-node tinypool rolldown @?jest jest-[^/]+ yargs yargs-parser
   debug obug std-env ci-info chalk supports-color tinyrainbow picocolors
 `;
-/** The files of Node, of the runners and their glue, and of the helpers with which they look at the terminal and the CI job. */
-const RUNNERS = new RegExp(`^node:|^${GLUE}/|/node_modules/(${PACKAGES.trim().split(/\s+/).join('|')})/`);
+/** The files of Node, of the runners, and of the helpers with which they look at the terminal and the CI job. */
+const RUNNERS = new RegExp(`^node:|/node_modules/(${PACKAGES.trim().split(/\s+/).join('|')})/`);
 
 probe.ignore({ envOf: RUNNERS });
 

@@ -1,20 +1,12 @@
-// From Vite 8 on, modules are resolved in Rust, which asks the kernel for a file's type without libc, so unseen. This
-// looks at each path at which a new file could change what an import means. It may look at more than Vite does.
+// The paths that Vite's resolver may try for an import, where it can't be seen trying them.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const { look, lookAround, packageOf, upwards } = require('../batch/candidates.cjs');
 const { isOwn } = require('../batch/probe.cjs');
 const { fileOf } = require('./wrapper.cjs');
 
 const SCRIPT_EXTENSIONS = ['.js', '.jsx', '.cjs', '.mjs', '.ts', '.tsx', '.cts', '.mts'];
-
-/**
- * @param {string} folder
- * @returns {string[]} it and those above it
- */
-function upwards(folder) {
-  return folder === '/' ? [folder] : [folder, ...upwards(path.dirname(folder))];
-}
 
 /**
  * A tsconfig and those that it extends or refers to, as texts by their paths. They may have comments.
@@ -58,36 +50,25 @@ function mappedPaths(tsconfigs, name) {
  */
 function showCandidates({ pluginContainer, config }) {
   const extensions = [...new Set([...config.resolve.extensions, ...SCRIPT_EXTENSIONS])];
-  /** @type {Map<string, boolean>} */
-  const seen = new Map();
   /** @type {Map<string, Map<string, string>>} */
   const tsconfigs = new Map();
 
-  /** @param {string} file */
-  const look = (file) => seen.get(file) ?? seen.set(file, fs.existsSync(file)).get(file);
-
-  /** @param {string} file with or without its extension */
-  function lookAround(file) {
-    const stem = file.replace(/\.[cm]?[jt]sx?$/, '');
-    for (const extension of extensions) look(stem + extension);
-    if (!look(stem)) return;
-    look(`${stem}/package.json`);
-    for (const extension of extensions) look(`${stem}/index${extension}`);
-  }
+  /** @param {string} file an import of `x.js` may mean `x.ts` */
+  const lookNear = (file) => lookAround(file.replace(/\.[cm]?[jt]sx?$/, ''), extensions);
 
   /**
    * @param {string} name
    * @param {string} folder the importer's
    */
   function lookForImport(name, folder) {
-    if (name.startsWith('.')) return lookAround(path.resolve(folder, name));
-    if (name.startsWith('/')) return lookAround(path.join(config.root, name));
+    if (name.startsWith('.')) return lookNear(path.resolve(folder, name));
+    if (name.startsWith('/')) return lookNear(path.join(config.root, name));
     for (const above of upwards(folder)) {
-      if (look(`${above}/node_modules`)) look(`${above}/node_modules/${/^(@[^/]*\/)?[^/]*/.exec(name)?.[0]}`);
+      if (look(`${above}/node_modules`)) look(`${above}/node_modules/${packageOf(name)}`);
       const file = path.join(above, 'tsconfig.json');
       if (!config.resolve.tsconfigPaths || !look(file)) continue;
       if (!tsconfigs.has(file)) tsconfigs.set(file, tsconfigsFrom(file));
-      mappedPaths(/** @type {Map<string, string>} */ (tsconfigs.get(file)), name).forEach(lookAround);
+      mappedPaths(/** @type {Map<string, string>} */ (tsconfigs.get(file)), name).forEach(lookNear);
     }
   }
 
@@ -100,8 +81,8 @@ function showCandidates({ pluginContainer, config }) {
     if (resolved && isOwn(resolved.id)) {
       // An alias, or a package's `imports`, may have led here.
       const file = fileOf(resolved.id);
-      lookAround(file);
-      if (path.parse(file).name === 'index') lookAround(path.dirname(file));
+      lookNear(file);
+      if (path.parse(file).name === 'index') lookNear(path.dirname(file));
       for (const above of upwards(path.dirname(file))) look(path.join(above, 'tsconfig.json'));
     }
     return resolved;
