@@ -16,7 +16,8 @@ test('each file of Mocha has a result of its own', (t) => {
   sample.edit('lib.js', 'side * side', 'side + side');
   sample.edit('package.json', '"scripts"', '"version": "2.0.0", "scripts"');
   sample.write({ 'test/new.js': spec("it('new', () => lib.edge(1));") });
-  sample.expect({ area: 'failed', edge: 'kept', new: 'passed' });
+  sample.edit('test/edge.js', 'it(', '// A comment.\nit(');
+  sample.expect({ area: 'failed', edge: 'kept', new: 'passed' }, [], { env: { UNRELATED: '1', _: '/usr/bin/time' } });
 });
 
 test("Mocha's configuration chooses the files and counts for them", (t) => {
@@ -60,8 +61,9 @@ it('holds', (done) => { fs.mkdirSync('held'); setTimeout(() => fs.rmdir('held', 
   sample.expect({ a: 'passed', b: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
 });
 
+const tape = (check) => spec(`require('tape')('it', (t) => { t.equal(${check}); t.end(); });`);
+
 test('tape takes its globs, preloads and ignored files', (t) => {
-  const tape = (check) => spec(`require('tape')('it', (t) => { t.equal(${check}); t.end(); });`);
   const sample = sampleWith(t, 'tape -r ./side.js --ignore-pattern old "test/**/*.js" | tap-spec', {
     'side.js': 'global.SIDE = 3;',
     'test/area.js': tape('lib.area(SIDE), 9'),
@@ -72,4 +74,11 @@ test('tape takes its globs, preloads and ignored files', (t) => {
   sample.expect({ area: 'passed', '[edge]': 'passed', gone: undefined });
   sample.edit('lib.js', '* 4', '* 5');
   sample.expect({ area: 'kept', '[edge]': 'failed' });
+});
+
+test("tape's look into package.json does not count the version", (t) => {
+  const sample = sampleWith(t, 'tape test/*.js', { 'test/area.js': tape('lib.area(3), 9') });
+  sample.expect({ area: 'passed' });
+  sample.edit('package.json', '"scripts"', '"version": "2.0.0", "scripts"');
+  sample.expect({ area: 'kept' });
 });

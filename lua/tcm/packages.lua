@@ -207,6 +207,7 @@ function packages.environment(package, script)
     PATH = table.concat(search, ":"),
     PWD = package.folder,
     INIT_CWD = package.folder,
+    _ = "npm", -- What the user's shell started last. yargs reads it, so tcm's own would count.
     npm_lifecycle_event = script,
     npm_package_json = package.folder .. "/package.json",
   }

@@ -67,7 +67,11 @@ function tape.command(codebase, plan, test)
     return glob.is_pattern(name) and name:gsub("[][*?(){}]", "?") or name
   end)
   local args = launch.expand(codebase, plan, plan.args)
-  return launch.node(plan, lists.concat(marking, { plan.program }, args, { "--" }, patterns), env)
+  return launch.node(
+    plan,
+    lists.concat(marking, { "--require", launch.glue("tape.cjs"), plan.program }, args, { "--" }, patterns),
+    env
+  )
 end
 
 return tape

@@ -2,6 +2,10 @@
 'use strict';
 const fs = require('node:fs');
 
+const probe = require(/** @type {string} */ (process.env.TCM_PROBE));
+// Mocha's logger lists the variables, in search of its own.
+probe.ignore({ envCopies: /^node:|\/node_modules\/(debug|mocha)\// });
+
 /** @typedef {{ _: string[] } & Record<string, any>} Options */
 
 /** Before Mocha 6: the options that take a value. */
@@ -48,8 +52,7 @@ function loadOld(args) {
  */
 function load(mocha, args) {
   // As a loader's, its look into package.json does not count the version or the scripts.
-  const { asSource } = require(/** @type {string} */ (process.env.TCM_PROBE));
-  return asSource(() => part(mocha, 'options')?.loadOptions(args) ?? loadOld(args));
+  return probe.asSource(() => part(mocha, 'options')?.loadOptions(args) ?? loadOld(args));
 }
 
-module.exports = { load, part };
+module.exports = { load, part, probe };

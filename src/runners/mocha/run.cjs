@@ -4,8 +4,8 @@ const Module = require('node:module');
 const { load, part } = require('./options.cjs');
 
 const [mocha, ...args] = process.argv.slice(2);
-const { files, muted, preload } = JSON.parse(process.env.TCM_MOCHA ?? '');
-const preloads = [preload, muted && require.resolve('./mute.cjs')].filter(Boolean);
+const { files, preload } = JSON.parse(process.env.TCM_MOCHA ?? '');
+const preloads = [preload, require.resolve('./inside.cjs')].filter(Boolean);
 
 const options = load(mocha, args);
 const program = `${mocha}/${require(`${mocha}/package.json`).bin.mocha}`;

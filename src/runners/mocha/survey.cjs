@@ -2,7 +2,7 @@
 'use strict';
 const { createRequire } = require('node:module');
 const path = require('node:path');
-const { load, part } = require('./options.cjs');
+const { load, part, probe } = require('./options.cjs');
 
 const [mocha, ...args] = process.argv.slice(2);
 
@@ -35,7 +35,9 @@ try {
     ...['require', 'import', 'loader'].flatMap((name) => listOf(options[name]).map((module) => `--${name}=${module}`)),
     ...Object.keys(options).flatMap((name) => (name.endsWith('-types') && options[name] ? `--${name}` : [])),
   ];
-  const files = testFiles(options).map((file) => path.relative('.', file));
+  /** @type {string[]} */
+  const found = probe.asSource(() => testFiles(options));
+  const files = found.map((file) => path.relative('.', file));
   process.stdout.write(`\n${JSON.stringify({ files, preloads, parallel: options.parallel === true })}`);
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
