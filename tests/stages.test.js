@@ -183,6 +183,8 @@ test('the shipped stages share one pretest, and the package stage meets the pack
   assert.equal(p.read('all.xml').match(/<testsuite .*tests="1"/g).length, 2);
   p.edit('package.json', ',"dist"]', ']');
   assert.deepEqual(verify(p), { tests: 'passed', package: 'failed' });
+  const alone = p.tcm(['verify']).stdout.match(/^ +tcm (test .*)/m)[1];
+  p.says(1, /Cannot find module/, alone.split(' '));
 });
 
 test('a package that has no name passes the package stage, and a stage can be replaced', (t) => {

@@ -5,25 +5,23 @@ local text = require("tcm.report.text")
 -- A terminal's live view shows a longer run's passes, so that they don't push its failures off the screen.
 local MAX_PASSES_ON_A_TERMINAL = 20
 
----The command that runs this test and no other.
+---The command that runs this test and no other, against the same build.
 ---@param result Result
 ---@param results Result[]
 ---@param options table
 ---@return string
 local function command_for(result, results, options)
-  local argv = { "tcm", "test", result.name:find("^%-") and "./" .. result.name or result.name }
-  for _, other in ipairs(results) do
-    if options.shard or other ~= result and other.name:find(result.name, 1, true) then argv[4] = "--exact" end
-  end
-  local command = result.test and result.test.command
-  if options.build and options.build[command] then
-    table.move({ "--build", command .. "=" .. options.build[command] }, 1, 2, #argv + 1, argv)
-  end
-  if options.runner_args and #options.runner_args > 0 then
-    argv[#argv + 1] = "--"
-    table.move(options.runner_args, 1, #options.runner_args, #argv + 1, argv)
-  end
-  return text.command(argv)
+  local test, runner_args = result.test, options.runner_args or {}
+  local function has_its_name(other) return other ~= result and other.name:find(test.name, 1, true) end
+  return text.command(
+    lists.concat(
+      { "tcm", "test", test.name:find("^%-") and "./" .. test.name or test.name },
+      (options.shard or lists.find(results, has_its_name)) and { "--exact" } or {},
+      test.build and { "--build", test.command .. "=" .. test.build } or {},
+      runner_args[1] and { "--" } or {},
+      runner_args
+    )
+  )
 end
 
 -- The parts of Node that stand in nearly every stack trace, and say nothing about the failure.

@@ -11,13 +11,13 @@ local WORDS = { passed = { "green", "passed" }, failed = { "red", "FAILED" }, sk
 ---@param options table
 ---@return Reporter
 return function(stream, options)
-  ---@type table<string, { stream: Stream, lines: Reporter }>
+  ---@type table<string, { stream: Stream, lines: Reporter, worked: table<string, true> }>
   local open = {}
   local reporter = {}
 
   function reporter.stage_started(event)
     local holding = stream:holding()
-    open[event.stage] = { stream = holding, lines = lines_of(holding, options) }
+    open[event.stage] = { stream = holding, lines = lines_of(holding, options), worked = {} }
   end
 
   for _, type in ipairs { "planned", "finished", "done" } do
@@ -29,11 +29,16 @@ return function(stream, options)
   end
 
   function reporter.work(event)
-    if not event.stage then return end
+    local stage = open[event.stage]
+    if not stage then return end
+    local name = text.visible(async.context().command or event.name)
+    -- Several steps of a stage may each make sure of the same build.
+    if event.kept and stage.worked[name] then return end
+    stage.worked[name] = true
     local note = stream:paint("dim", event.kept and "(kept)" or "(" .. text.duration(event.ms) .. ")")
-    open[event.stage].stream:write(("$ %s %s\n"):format(text.visible(async.context().command or event.name), note))
+    stage.stream:write(("$ %s %s\n"):format(name, note))
     if event.unkept then
-      open[event.stage].stream:write(stream:paint("yellow", "not kept: " .. text.visible(event.unkept)) .. "\n")
+      stage.stream:write(stream:paint("yellow", "not kept: " .. text.visible(event.unkept)) .. "\n")
     end
   end
 

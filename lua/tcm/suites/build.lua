@@ -14,6 +14,7 @@ local build = {}
 ---@field program string the file that the command starts, absolute
 ---@field first_line string of that file
 ---@field folder? string of its package; a lone file has none
+---@field source? string the tarball, folder or file that it is, unless it is the codebase's own
 ---@field foreign? string where it came from, if it is no build of this package
 ---@field stamp string all that a pass needs of it besides the files that it used
 ---@field shipped Shipped

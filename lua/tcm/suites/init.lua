@@ -102,7 +102,7 @@ local function builds_of(codebase, package, options)
   local build, shipped = require("tcm.suites.build"), nil
   return lists.map(lists.sorted_keys(packages.commands(package)), function(command)
     local source = chosen_build(codebase, package, command, options)
-    if source then return build.at(codebase, package, command, source) end
+    if source then return lists.merge(build.at(codebase, package, command, source), { source = source }) end
     if not shipped then
       require("tcm.builds").package(codebase, package)
       shipped = require("tcm.shipping").prepare(codebase, package)
@@ -143,7 +143,7 @@ function suites.prepare(codebase, tests, options)
       envs[build.command] = require("tcm.suites.variables").of(codebase, built, build.shipped)
     end
     for _, test in ipairs(by_package[package]) do
-      test.env = lists.merge(test.env, envs[test.command])
+      test.env, test.build = lists.merge(test.env, envs[test.command]), builds[test.command].source
     end
   end
   local mounted = codebase:with_mounts(mounts)
