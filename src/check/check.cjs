@@ -43,31 +43,27 @@ function compile(check) {
 }
 
 /**
+ * @param {string} program
+ * @param {string} filename from which it finds packages
+ */
+function evaluate(program, filename) {
+  const options = { filename, importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER };
+  const source = `(__tcm_require, __tcm_import = (specifier) => import(specifier)) => ${program}`;
+  return vm.runInThisContext(source, options)(createRequire(filename));
+}
+
+/**
  * @param {Check} check
- * @returns {Promise<'loads' | 'broken' | 'unproven'>}
+ * @returns {Promise<'loads' | 'broken'>}
  */
 async function verdictOf(check) {
   try {
     compile(check);
     for (const [specifier, name] of check.links ?? []) if (!(name in (await import(specifier)))) return 'broken';
-  } catch {
-    return 'broken';
-  }
-  if (!check.program) return 'loads';
-  try {
-    const evaluate = vm.compileFunction(`return ${check.program}`, ['__tcm_require', '__tcm_import'], {
-      filename: check.path,
-    });
-    /** @param {string} specifier */
-    const load = (specifier) =>
-      new vm.Script(`import(${JSON.stringify(specifier)})`, {
-        filename: check.path,
-        importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
-      }).runInThisContext();
-    await evaluate(createRequire(check.path), load);
+    if (check.program) await evaluate(check.program, check.path);
     return 'loads';
   } catch {
-    return 'unproven'; // apart from its module it may lack something; a real run decides
+    return 'broken';
   }
 }
 

@@ -56,6 +56,8 @@ static const char *read_nodes(Tree *tree, TSTreeCursor *cursor) {
     while (!ts_tree_cursor_goto_next_sibling(cursor)) {
       if (!ts_tree_cursor_goto_parent(cursor)) return NULL;
       tree->nodes.items[reader.open].after = (uint32_t)tree->nodes.count;
+      // The grammar lets a block take in the comments that follow it.
+      if (reader.open) tree->nodes.items[reader.open].end = reader.token_end;
       reader.open = tree->nodes.items[reader.open].parent;
       reader.depth--;
     }

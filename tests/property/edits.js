@@ -79,7 +79,7 @@ async function tryProgram(seed) {
       const verdicts = await Promise.all(checks.map(verdictOf));
       const now = await execute(after, name);
       let isKept = holds && !verdicts.includes('broken');
-      if (isKept && (!is_all || verdicts.includes('unproven'))) {
+      if (isKept && !is_all) {
         // The first such test runs, and vouches for the others if it passes.
         counts.unproven++;
         isKept = checks.every((check) => scouts[check.path]);

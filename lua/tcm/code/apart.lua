@@ -13,8 +13,8 @@ local function declaration_of(module, unit)
     local text = tree:text(unit.value)
     return (tree:type(unit.value) == "method_definition" and "Object.values({ %s })[0];" or "(%s);"):format(text)
   end
-  local is_declarator = tree:type(unit.node) == "variable_declarator"
-  return (is_declarator and unit.declared .. " " or "") .. tree:text(unit.node) .. ";"
+  if unit.value == unit.node then return tree:text(unit.node) end
+  return ("%s %s = %s;"):format(unit.declared, unit.name, unit.value and tree:text(unit.value) or "void 0")
 end
 
 ---@type fun(loading: Loading, reaches: Reach[], wanted: table<Unit, true>, result: Unit?): string?
@@ -81,9 +81,9 @@ function program_of(loading, reaches, wanted, result)
     lines[#lines + 1] = (is_exported_result and "const __tcm_result = " or "") .. declaration_of(module, unit)
     if unit.kind == "binding" then declared[unit.name] = true end
   end
-  -- All else is merely stored or extended, for which any class will do.
+  -- All else is merely stored, extended or called for a name, for which any function will do.
   for name in pairs(module.bindings) do
-    if not declared[name] then table.insert(lines, 1, ("const %s = class {};"):format(name)) end
+    if not declared[name] then table.insert(lines, 1, ("const %s = function (given) { return given; };"):format(name)) end
   end
   if result then lines[#lines + 1] = ("return %s;"):format(result.kind == "export" and "__tcm_result" or result.name) end
   return ("(async () => {%s\n%s\n})()"):format(module.is_strict and '"use strict";' or "", table.concat(lines, "\n"))

@@ -1,5 +1,6 @@
 -- The usual forms of import and export in CommonJS, and in what compilers and Vite make of an ES module. Any other
 -- form is a statement like the rest, which takes the exports that it mentions as a whole.
+local esbuild = require("tcm.code.esbuild")
 local lists = require("tcm.lists")
 local nodes = require("tcm.code.nodes")
 
@@ -123,7 +124,7 @@ function commonjs.read_declarator(outline, declarator, keyword)
   if read_import(outline, declarator, keyword) then return true end
   local statement = keyword == "const" and outline.declared[name] and sole_export_of(outline, name)
   if not (statement and statement > declarator and export_properties(outline, value, false)) then return false end
-  outline.exported_constant = statement
+  outline.replacement = statement
   return true
 end
 
@@ -156,6 +157,36 @@ local function read_assignment(outline, assignment)
     local is_blank = tree:text(value) == "void 0"
     outline:export_value(name, is_blank and link + 1 or link, not is_blank and value or nil).lexed = "assigned"
   end
+  return true
+end
+
+---Babel's `const x = exports.x = value` is one definition, which is exported too.
+---@param outline Outline
+---@param unit Unit
+function commonjs.read_exported_value(outline, unit)
+  local name = unit.value and assigned_export(outline, unit.value)
+  if not name then return end
+  unit.value = outline.tree:child(unit.value, "right")
+  unit.code = unit.value
+  local export = outline:export(name, { lexed = "assigned" })
+  export.units, outline.has_commonjs_exports = lists.concat(export.units or {}, { unit }), true
+end
+
+---@param outline Outline
+---@param statement Node
+---@return boolean
+local function read_getters(outline, statement)
+  local getters, replacement = esbuild.exports(outline, statement)
+  local is_first = getters and is_exports(outline, "exports") and #outline.export_names == 0
+  if not (getters and is_first and not outline.tree:find(getters, "this")[1]) then return false end
+  for _, property in ipairs(properties_of(outline.tree, getters) or {}) do
+    if outline.tree:type(property.value) ~= "arrow_function" then return false end
+  end
+  if not export_properties(outline, getters, false) then return false end
+  for _, export in pairs(outline.exports) do
+    export.is_defined = true
+  end
+  outline.replacement = replacement
   return true
 end
 
@@ -201,15 +232,16 @@ function commonjs.read_statement(outline, statement)
     and nodes.path(tree, expression + 1) == "module.exports"
     and is_exports(outline, "module.exports")
   if is_replacement then
-    local is_constant = statement == outline.exported_constant
-    if not (is_constant or export_properties(outline, tree:child(expression, "right"), true)) then return false end
-    outline:add { kind = "statement", name = "module.exports", node = expression + 1, hash = "module.exports" }
+    local is_read = statement == outline.replacement
+    if not (is_read or export_properties(outline, tree:child(expression, "right"), true)) then return false end
+    local how = tree:type(tree:child(expression, "right"))
+    outline:add { kind = "statement", name = "module.exports", node = expression + 1, hash = how }
     outline.has_replaced_exports = true
     return true
   end
   local request, how = request_in(outline, expression)
   if request then return outline:add_request(request, statement, how) ~= nil end
-  if not (read_assignment(outline, expression) or read_definition(outline, expression)) then return false end
+  if not (read_assignment(outline, expression) or read_definition(outline, expression) or read_getters(outline, statement)) then return false end
   outline.has_commonjs_exports = true
   return true
 end

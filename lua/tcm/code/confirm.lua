@@ -11,9 +11,9 @@ local resolve = require("tcm.code.resolve")
 
 local confirm = {}
 
-local TIMEOUT_MS = 30000
+local TIMEOUT_MS = 10000
 
----What src/check/check.cjs is asked about one module.
+---What src/check/ is asked about one module.
 ---@class Check
 ---@field path string
 ---@field text string
@@ -69,8 +69,8 @@ end
 ---@param codebase Codebase
 ---@param checks Check[]
 ---@param env table<string, string>? of the tests, whose PATH chooses Node
----@return string[] verdicts "loads", "broken" or "unproven"
-function confirm.run(codebase, checks, env)
+---@return string[] verdicts "loads" or "broken"; none if Node did not say
+local function run(codebase, checks, env)
   local exit = process.run {
     argv = { "node", "--experimental-vm-modules", "--no-warnings", assets.folder() .. "/check/main.cjs" },
     cwd = codebase.root,
@@ -98,7 +98,7 @@ function confirm.changes(codebase, changes)
     place_of[change], verdicts[change] = places[key], not is_all and "unproven" or nil
   end
   local plan = changes[1] and changes[1].test and changes[1].test.plan
-  local found = checks[1] and confirm.run(codebase, checks, plan and plan.env)
+  local found = checks[1] and run(codebase, checks, plan and plan.env)
   for change, place in pairs(place_of) do
     if found[place] ~= "loads" then verdicts[change] = found[place] == "broken" and "broken" or "unproven" end
   end

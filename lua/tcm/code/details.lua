@@ -67,7 +67,7 @@ end
 ---@return string
 local function lexed_in_regions(module)
   local mentions = lists.concat(module.mentions.exports or {}, module.mentions.module or {})
-  return table.concat(lists.map(mentions, function(node)
+  return (module.lexer_hints or "") .. table.concat(lists.map(mentions, function(node)
     local region = module.regions[module.tree:region(node)]
     return region and region.hash
   end))

@@ -1,6 +1,7 @@
 -- The modules of one run, and how they import each other.
 local lists = require("tcm.lists")
 local modules = require("tcm.code.module")
+local nodes = require("tcm.code.nodes")
 local path = require("tcm.path")
 local resolve = require("tcm.code.resolve")
 
@@ -12,6 +13,7 @@ local resolve = require("tcm.code.resolve")
 ---@field ran integer[] its regions
 ---@field targets table<string, Loaded[]> what its specifiers may mean
 ---@field sure table<string, Loaded> what those of its top level do mean
+---@field leads_to Loaded[] what it may load while it is loading
 ---@field cycle table the same for modules that lead to each other
 ---@field is_entry boolean nothing that can be followed imports it, or its cycle
 ---@field imports Imports
@@ -50,7 +52,25 @@ local function new_loaded(codebase, script)
   local module = module_of(codebase, script)
   local ran = module and module.tree:ran(script.takes)
   local folder = path.parent(script.path)
-  return { script = script, folder = folder, module = ran and module, ran = ran, targets = {}, sure = {} }
+  return { script = script, folder = folder, module = ran and module, ran = ran, targets = {}, sure = {}, leads_to = {} }
+end
+
+---@param graph Graph
+---@param loaded Loaded
+---@param module Module
+local function resolve_imports(graph, loaded, module)
+  for _, request in ipairs(module.requests) do
+    local targets, is_sure = graph.resolve(loaded, request.specifier)
+    loaded.targets[request.specifier], loaded.sure[request.specifier] = targets, is_sure and targets[1] or nil
+    loaded.leads_to[#loaded.leads_to + 1] = loaded.sure[request.specifier]
+  end
+  for _, mention in ipairs(module.mentions.require or {}) do
+    local specifier = nodes.loaded_by(module.tree, mention)
+    if specifier and not loaded.targets[specifier] then
+      local targets, is_sure = graph.resolve(loaded, specifier)
+      loaded.targets[specifier], loaded.leads_to[#loaded.leads_to + 1] = targets, is_sure and targets[1] or nil
+    end
+  end
 end
 
 ---Tarjan's strongly connected components.
@@ -61,7 +81,7 @@ local function find_cycles(all)
     table.insert(stack, loaded)
     local own = #stack
     height[loaded] = own
-    for _, target in pairs(loaded.sure) do
+    for _, target in ipairs(loaded.leads_to) do
       if not height[target] then visit(target) end
       if not target.cycle then height[loaded] = math.min(height[loaded], height[target]) end
     end
@@ -98,10 +118,7 @@ return function(codebase, scripts)
   local all = lists.map(keys, function(key) return new_loaded(codebase, united(groups[key])) end)
   local graph = { all = all, resolve = resolve.among(codebase, all) }
   for _, loaded in ipairs(all) do
-    for _, request in ipairs(loaded.module and loaded.module.requests or {}) do
-      local targets, is_sure = graph.resolve(loaded, request.specifier)
-      loaded.targets[request.specifier], loaded.sure[request.specifier] = targets, is_sure and targets[1] or nil
-    end
+    if loaded.module then resolve_imports(graph, loaded, loaded.module) end
   end
   find_cycles(all)
 

@@ -127,6 +127,15 @@ function nodes.called(tree, node)
   return type == "call_expression" and outer == parent + 1 and parent or nil
 end
 
+---The specifier in `require("x")` or `import("x")`, given the callee.
+---@param tree Tree
+---@param loader Node
+---@return string?
+function nodes.loaded_by(tree, loader)
+  local call = nodes.called(tree, loader)
+  return call and nodes.string(tree, tree:children(tree:child(call, "arguments"))[1])
+end
+
 ---Whether a name or a member is assigned to, or deleted.
 ---@param tree Tree
 ---@param node Node

@@ -1,6 +1,7 @@
 -- A module's top level as a list of units, with the names that it binds, imports and exports.
 local commonjs = require("tcm.code.commonjs")
 local es = require("tcm.code.es")
+local esbuild = require("tcm.code.esbuild")
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
 local nodes = require("tcm.code.nodes")
@@ -53,7 +54,8 @@ local nodes = require("tcm.code.nodes")
 ---@field is_strict boolean
 ---@field has_commonjs_exports? boolean
 ---@field has_replaced_exports? boolean
----@field exported_constant? Node the `module.exports = name` of an object that nothing else mentions
+---@field replacement? Node a later `module.exports = …` whose exports have been read already
+---@field lexer_hints? string
 ---@field is_unclear? boolean it names an import or an export in a way that can't be compared
 ---@field private counts table<string, integer>
 local Outline = {}
@@ -166,6 +168,7 @@ function Outline:define(node, declared)
   local digest = hash.of(declared, tree:hash(node))
   local unit = { kind = "binding", name = name, node = node, code = node, value = value, hash = digest }
   unit.declared = declared
+  commonjs.read_exported_value(self, unit)
   self.bindings[name] = { unit = self:add(unit), hash = digest, mutable = not self:is_fixed(name, declared) }
 end
 
@@ -184,7 +187,7 @@ function Outline:read_statement(node)
     for _, declarator in ipairs(tree:children(node)) do
       if not commonjs.read_declarator(self, declarator, keyword) then self:define(declarator, keyword) end
     end
-  elseif type ~= "empty_statement" and not commonjs.read_statement(self, node) then
+  elseif type ~= "empty_statement" and not (commonjs.read_statement(self, node) or esbuild.read_statement(self, node)) then
     self:add_statement(node)
   end
 end
@@ -209,6 +212,15 @@ local function by_name(tree, identifiers)
   return (lists.group(identifiers, function(node) return tree:text(node) end))
 end
 
+---Of all that stands around a module, but for its absolute path.
+---@param tree Tree
+---@return string
+local function wrapper_hash(tree)
+  return table.concat(lists.map(tree:children(0), function(statement)
+    return not tree:text(statement):find('^__filename ?= ?"[^"]*";$') and tree:hash(statement) or nil
+  end))
+end
+
 ---@param tree Tree
 ---@return Outline
 return function(tree)
@@ -230,8 +242,7 @@ return function(tree)
   local body = tree:body()
   local is_function_body = nodes.FUNCTIONS[select(2, tree:parent(body))]
   self.is_strict = self.is_es or says_strict(tree, 0) or is_function_body and says_strict(tree, body) or false
-  -- The hash of the root is that of a wrapper alone.
-  if body ~= 0 then self:add { kind = "statement", name = "", node = 0, hash = tree:hash(0) } end
+  if body ~= 0 then self:add { kind = "statement", name = "", node = 0, hash = wrapper_hash(tree) } end
   for _, statement in ipairs(tree:children(body)) do
     self:read_statement(statement)
   end

@@ -71,10 +71,9 @@ end
 ---@param loader Node
 ---@param found Uses
 local function add_load(tree, loader, found)
-  local call = nodes.called(tree, loader)
-  local specifier = call and nodes.string(tree, tree:children(tree:child(call, "arguments"))[1])
-  if call and specifier then
-    local members = tree:text(loader) == "require" and members_read(tree, call) or nil
+  local specifier = nodes.loaded_by(tree, loader)
+  if specifier then
+    local members = tree:text(loader) == "require" and members_read(tree, assert(nodes.called(tree, loader))) or nil
     table.insert(found.accesses, { specifier = specifier, members = members })
     return
   end

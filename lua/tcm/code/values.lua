@@ -1,4 +1,5 @@
 -- What making a definition's value takes: the names that it merely stores, and the code that it evaluates.
+local esbuild = require("tcm.code.esbuild")
 local lists = require("tcm.lists")
 local nodes = require("tcm.code.nodes")
 
@@ -24,6 +25,19 @@ local function import_under(module, node)
   return binding and binding.request and binding or nil
 end
 
+---A value without its parentheses, and without the call that gives a function its name.
+---@param module Module
+---@param outer Node
+---@return Node
+---@return string type
+local function plain_value(module, outer)
+  local node, type = nodes.inner(module.tree, outer)
+  local named = esbuild.named(module, node)
+  local named_type = named and module.tree:type(named)
+  if named and (nodes.FUNCTIONS[named_type] or nodes.CLASSES[named_type]) then return named, named_type end
+  return node, type
+end
+
 ---@type fun(module: Module, node: Node, parts: Parts)
 local split
 
@@ -35,6 +49,7 @@ local function split_member(module, member, parts)
   local tree = module.tree
   local type = tree:type(member)
   local key = tree:child(member, "key") or tree:child(member, "name") or tree:child(member, "property")
+  if esbuild.names_class(module, member) then return end
   if not key then return split(module, member, parts) end
   if tree:type(key) == "computed_property_name" then table.insert(parts.evaluated, key + 1) end
   local value = (type == "pair" or tree:has(member, "static")) and tree:child(member, "value")
@@ -74,7 +89,7 @@ end
 
 function split(module, outer, parts)
   local tree = module.tree
-  local node, type = nodes.inner(tree, outer)
+  local node, type = plain_value(module, outer)
   local import, frozen = import_under(module, node), frozen_literal(module, node)
   if PLAIN[type] or nodes.FUNCTIONS[type] or type == "template_string" and tree:after(node) == node + 1 then return end
   if type == "unary_expression" and tree:text(node):find("^[-!~v][oid ]*[%d.]+$") then return end
@@ -126,7 +141,7 @@ end
 ---@return Node?
 function values.as_function(module, unit)
   if not (unit and unit.value) then return nil end
-  local node, type = nodes.inner(module.tree, unit.value)
+  local node, type = plain_value(module, unit.value)
   return nodes.FUNCTIONS[type] and node or nil
 end
 
@@ -139,6 +154,7 @@ function values.behind_export(module, name)
   local export, tree = module.exports[name], module.tree
   if not export or export.request or export.is_defined then return nil end
   local binding_name, unit = export.name, export.units and export.units[#export.units]
+  if unit and unit.kind == "binding" then return unit end
   if unit and not (unit.value and MENTIONS[tree:type(unit.value)]) then return unit end
   local binding = module.bindings[unit and tree:text(unit.value) or binding_name]
   if not binding or binding.mutable then return nil end

@@ -1,0 +1,132 @@
+// What a result depends on within a module.
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const path = require('node:path');
+const test = require('node:test');
+const { tryEdits } = require('./support/edits.js');
+const { project, spec } = require('./support/project.js');
+
+const SHAPES = `class Shape {
+  sides = 4;
+  static unit = 'cm';
+  constructor(size) { this.size = size; }
+  area() { return this.size ** 2; }
+  get edge() { return this.size * this.sides; }
+}
+function sign(n) {
+  if (n < 0) { return 'minus'; } // é😀
+  switch (n) {
+    case 0: return 'zero';
+    default: return n > 9 ? 'many' : 'some';
+  }
+} /* after the block */
+function spare(a, b) { return a; }
+module.exports = { Shape, sign, spare };
+`;
+
+tryEdits(
+  'functions, methods and branches',
+  {
+    'lib.js': SHAPES,
+    'test/area.test.js': spec('assert.equal(new lib.Shape(3).area(), 9);'),
+    'test/edge.test.js': spec('assert.equal(new lib.Shape(3).edge, 12);'),
+    'test/minus.test.js': spec('assert.equal(lib.sign(-1), "minus");'),
+    'test/some.test.js': spec('assert.equal(lib.sign(parseInt("2")), "some");'),
+    'test/arity.test.js': spec('assert.equal(lib.spare.length, 2);'),
+    'test/text.test.js': spec('assert.match(lib.spare.toString(), /return a/);'),
+  },
+  [
+    ['a method', 'area', 'lib.js', '** 2', '** 3'],
+    ['the rest of a class', 'area edge', 'lib.js', 'sides = 4', 'sides = 5'],
+    ['a new method', 'area edge', 'lib.js', 'area() {', 'grow() {} area() {'],
+    ['a branch', 'minus', 'lib.js', "'minus'", "'less'"],
+    ['an arm', 'some', 'lib.js', "'some'", "'few'"],
+    ['branches that none took', '', 'lib.js', "'zero'", "'none'", 'lib.js', "'many'", "'lots'"],
+    ['a label', 'minus some', 'lib.js', 'case 0', 'case 2'],
+    ['a declaration hoisted from a branch', 'minus some', 'lib.js', "return 'zero'", 'var n'],
+    ['a signature', 'arity text', 'lib.js', '(a, b)', '(a, b, c)'],
+    ['a comment in a function whose text was read', 'text', 'lib.js', 'return a;', 'return a; /* a */'],
+    ['quotes, semicolons and commas', '', 'lib.js', "'minus';", '"minus"', 'lib.js', 'spare }', 'spare, }'],
+    ['a line break after return', 'minus', 'lib.js', "return 'minus'", "return /*\n*/ 'minus'"],
+    ['a new definition', '', 'lib.js', '', 'function more() {} class More extends Shape {} let count = 0;'],
+    ['a new export', '', 'lib.js', 'spare }', 'spare, more: 1 }'],
+    ['a directive', 'all', 'lib.js', 'class Shape', '"use strict"; class Shape'],
+    ['an early error', 'all', 'lib.js', "return 'zero'", 'let a, a'],
+    ['a name that CommonJS declares', 'all', 'lib.js', '', 'const __dirname = 1;'],
+    ['syntax that makes it an ES module', 'all', 'lib.js', "return 'zero'", 'return import.meta'],
+    ['a direct eval', 'all', 'lib.js', "return 'zero'", 'eval("n")'],
+  ],
+);
+
+const CONSTANTS = `const path = require('node:path');
+const WORD = 'usage';
+const names = ['b', 'a'];
+const twice = (text) => text + text;
+const HELP = [twice(WORD), path.extname('a.js'), ...[1].filter(Boolean)].join(' ');
+const TABLE = Object.freeze({ size: 'x'.repeat(2), act: () => console.log(1) });
+const SORTED = names.sort();
+exports.run = () => 1;
+exports.help = () => HELP;
+exports.first = () => names[0];
+`;
+
+const added = (what, stale, code) => [what, stale, 'lib.js', '', code];
+
+tryEdits(
+  'constants',
+  {
+    'lib.js': CONSTANTS,
+    'test/run.test.js': spec('lib.run();'),
+    'test/help.test.js': spec('assert.match(lib.help(), /usage/);'),
+    'test/first.test.js': spec('assert.equal(lib.first(), "a");'),
+  },
+  [
+    ['a literal that a quiet constant uses', 'help', 'lib.js', "'usage'", "'help'"],
+    ['a call of a pure package', 'help', 'lib.js', "'a.js'", "'a.ts'"],
+    ['one that only holds a function', '', 'lib.js', 'repeat(2)', 'repeat(3)'],
+    ['one that mutates what was read', 'first', 'lib.js', 'names.sort()', 'names.slice()'],
+    ['one that starts to throw', 'all', 'lib.js', 'repeat(2)', 'repeat(-1)'],
+    ['a literal that makes another throw', 'all', 'lib.js', "['b', 'a']", 'null'],
+    added('a new quiet one', '', 'const KEYS = new Set([Symbol("a"), Math.PI, Object.prototype.toString.call(1)]);'),
+    added('a new mutation', 'first', 'const ALIAS = { names }; const LAST = ALIAS.names.pop();'),
+    added('a held function that is called', 'all', 'const DONE = TABLE.act();'),
+    added('the clock', 'all', 'const NOW = new Date();'),
+    added('a promise', 'all', 'const LATER = Promise.reject(1);'),
+    added('a write to a built-in', 'all', 'const PATCHED = (Math.max = null);'),
+    added('a built-in as an argument', 'all', 'const PATCHED = Object.assign(Math, {});'),
+    added('an alias of a built-in', 'all', 'const M = Math; const PATCHED = Object.freeze(M);'),
+    added('a built-in as a receiver', 'all', 'const PATCHED = Array.prototype.push(1);'),
+    added('a way to a prototype', 'all', 'const PATCHED = ([].__proto__.x = 1);'),
+    added('a sloppy this', 'all', 'function set() { this.x = 1; } const SET = set();'),
+    added('a computed variable', 'all', 'let text = [1].join();'),
+    added('a name that is not there yet', 'all', 'const EARLY = [LATE]; const LATE = 1;'),
+    added('a class that extends no class', 'all', 'class Odd extends WORD {}'),
+  ],
+);
+
+test('why names the definition and the line of a branch', (t) => {
+  const sample = project(t, { 'lib.js': SHAPES, 'test/minus.test.js': spec('lib.sign(-1); new lib.Shape(1).area();') });
+  sample.expect({ minus: 'passed' });
+  sample.says(0, /minus/, ['affected', 'lib.js#Shape#area']);
+  sample.says(0, /^$/, ['affected', 'lib.js#spare']);
+  sample.edit('lib.js', "'minus'", "'less'");
+  sample.edit('lib.js', 'sides = 4', 'sides = 5');
+  sample.says(0, /lib\.js#Shape# changed\n.*lib\.js#sign \(the branch at line 9\) changed/, ['why', 'minus']);
+});
+
+test('a module that was expected to throw as it loads counts by its constants', (t) => {
+  const sample = project(t, {
+    'broken.js': 'const DATA = JSON.parse("{");',
+    'test/throws.test.js': 'require("node:assert").throws(() => require("../broken.js"));',
+  });
+  sample.expect({ throws: 'passed' });
+  sample.edit('broken.js', '"{"', '"{}"');
+  sample.expect({ throws: 'failed' });
+});
+
+test('no random edit of a random program is kept wrongly', () => {
+  const script = path.join(__dirname, 'property/edits.js');
+  const counts = JSON.parse(execFileSync(process.execPath, ['--experimental-vm-modules', '--no-warnings', script]));
+  assert.equal(counts.wrong + counts.whole, 0);
+  assert.ok(counts.kept > counts.edits / 2 && counts.changed > counts.edits / 4, JSON.stringify(counts));
+});
