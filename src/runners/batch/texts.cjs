@@ -1,7 +1,7 @@
 // What a transformer adds to a module that is no part of its code.
 'use strict';
 
-const DECLARATION = /^function (cov_\w+)\(\) \{\n([^]*?\n {2}return actualCoverage;\n)\}/m;
+const DECLARATION = /^function (cov_\w+)\(\) \{\n([^]*?\n) {2}var coverage = global\[gcv\]/m;
 
 /**
  * Istanbul, which Jest and Vitest use for --coverage, writes a hash of the whole file into each module, and numbers
@@ -11,10 +11,10 @@ const DECLARATION = /^function (cov_\w+)\(\) \{\n([^]*?\n {2}return actualCovera
 function withoutCounters(text) {
   const found = text.includes('return actualCoverage;') && DECLARATION.exec(text);
   if (!found) return text;
-  const [, name, body] = found;
+  const [, name, table] = found;
   const counter = new RegExp(`${name}\\(\\)\\.[sfb](?:\\[\\d+\\])+`, 'g');
   return text
-    .replace(body, ' '.repeat(body.length))
+    .replace(table, ' '.repeat(table.length))
     .replace(counter, (use) => 'cov_.s'.padEnd(use.length))
     .replaceAll(name, 'cov_'.padEnd(name.length));
 }

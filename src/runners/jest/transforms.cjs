@@ -7,26 +7,26 @@ const { withoutCounters } = require('../batch/texts.cjs');
 const { share, shareAsync } = require('./sharing.cjs');
 const { formatVia } = require('./wrapper.cjs');
 
-/** @type {WeakMap<object, boolean>} By ts-jest's transformer: whether its verdict on a file depends on the others. */
-const checksTypes = new WeakMap();
-let hasTold = false;
+/** @type {Set<number>} The projects in which ts-jest checks types, so that its verdict on a file depends on others. */
+const checking = new Set();
 
 /**
  * ts-jest lists the project's folders for the files of its tsconfig. It uses them only if it checks types, and then
  * only those of TypeScript, which are a dependency of their own.
  * @param {any} own a transformer of the project's
+ * @param {number} project
  */
-function followTsJest(own) {
+function followTsJest(own, project) {
   const { _configsFor } = own;
-  if (!_configsFor || checksTypes.has(own)) return;
-  checksTypes.set(own, true);
+  if (!_configsFor) return;
   own._configsFor = (/** @type {unknown} */ options) => {
     probe.ignore({ listings: true });
     try {
       const configs = _configsFor.call(own, options);
-      checksTypes.set(own, !configs.isolatedModules);
-      if (!configs.isolatedModules && !hasTold) send({ type: 'typescript' });
-      hasTold ||= !configs.isolatedModules;
+      if (!configs.isolatedModules && !checking.has(project)) {
+        checking.add(project);
+        send({ type: 'typescript' });
+      }
       return configs;
     } finally {
       probe.ignore({ listings: false });
@@ -67,7 +67,7 @@ function followTransforms(transformer, { project, testFile, wrapper }) {
       async,
       wrapper: parts,
     });
-    const whole = checksTypes.get(transformer._getTransformer(file)?.transformer);
+    const whole = checking.has(project) && transformer._getTransformer(file)?.transformer._configsFor;
     probe.compiled(file, parts.join(code), whole ? undefined : via);
     // Its text came to the checker from Jest, and stays there for the files after this one.
     if (whole && file !== testFile) probe.shared(() => touch(file));
@@ -75,7 +75,7 @@ function followTransforms(transformer, { project, testFile, wrapper }) {
     return result;
   }
 
-  for (const { transformer: own } of transformer._transformCache.values()) followTsJest(own);
+  for (const { transformer: own } of transformer._transformCache.values()) followTsJest(own, project);
   cacheForBatch(transformer);
   share(transformer, 'transform');
   share(transformer, 'transformJson');

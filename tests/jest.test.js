@@ -1,0 +1,174 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { test } = require('node:test');
+const { SHAPES } = require('./support/project.js');
+const { projectWith } = require('./support/runners.js');
+
+const spec = (body, head = '') => `${head}\nconst { area, edge } = require('../lib');\n${body}\n`;
+const FILES = {
+  'lib.js': SHAPES['lib.js'],
+  'test/area.test.js': spec(`test('area', () => expect(area(3)).toBe(9));`),
+  'test/edge.test.js': spec(`test('edge', () => expect(edge(3)).toBe(12));`),
+};
+const TYPED = {
+  'lib.ts': `export const area = (side: number): number => side * side;
+export const edge = (side: number): number => side * 4;
+`,
+  'test/area.test.js': FILES['test/area.test.js'],
+  'test/edge.test.js': FILES['test/edge.test.js'],
+};
+const sample = (t, files = {}, installation = 'current', script = 'jest') =>
+  projectWith(t, installation, script, { ...FILES, ...files });
+const typed = (t, installation, transformer) =>
+  projectWith(t, installation, 'jest', {
+    ...TYPED,
+    'package.json': { jest: { transform: { '\\.ts$': transformer } } },
+  });
+
+const DRY = ['--dry-run'];
+const IN_ONE_PROCESS = { env: { TCM_SUITE_SLOTS: '1' } };
+
+for (const [installation, version] of Object.entries({ oldest: 29, current: 30 })) {
+  test(`Jest ${version} reruns only the file that ran an edited function`, (t) => {
+    const shapes = sample(t, {}, installation);
+    shapes.expect({ area: 'passed', edge: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
+    shapes.edit('lib.js', '* 4', '* 5');
+    shapes.edit('package.json', '1.0.0', '1.0.1');
+    shapes.write({ 'other.js': '' });
+    shapes.says(1, /Received: 15[^]*1 failed, 1 kept/, ['test']);
+    shapes.expect({ area: 'kept' }, DRY, { env: { BUILD_ID: 'another job', _: 'another call', UNRELATED: '1' } });
+  });
+
+  test(`Jest ${version}: what a worker remembers, or finds in its cache, counts for each file`, (t) => {
+    const plugin = `module.exports = () => ({ visitor: { Program() { require('fs').readFileSync('flags.txt'); } } });`;
+    const shapes = sample(
+      t,
+      { '.babelrc': { plugins: ['./plugin.js'] }, 'plugin.js': plugin, 'flags.txt': 'a' },
+      installation,
+    );
+    shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+    shapes.env.TCM_STATE_DIR = shapes.path('../another-store');
+    shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+    const changes = { '.babelrc': {}, 'plugin.js': `${plugin}0;`, 'flags.txt': 'b', lib: '', '__mocks__/ms.js': '' };
+    for (const [name, content] of Object.entries(changes)) {
+      const before = fs.existsSync(shapes.path(name)) && shapes.read(name);
+      shapes.write({ [name]: content });
+      shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+      if (before) shapes.write({ [name]: before });
+      else shapes.remove(name.split('/')[0]);
+    }
+    shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+  });
+}
+
+test('variables, data, snapshots and pragmas count for the file that has them', (t) => {
+  const shapes = sample(
+    t,
+    {
+      'data.json': { side: 3 },
+      'test/variable.test.js': spec(`test('variable', () => expect(process.env.SHAPE).toBe(undefined));`),
+      'test/data.test.js': spec(`test('data', () => expect(area(require('../data.json').side)).toBe(9));`),
+      'test/dom.test.js': spec(`test('dom', () => expect(document.title).toBe(''));`, '/** @jest-environment jsdom */'),
+      'test/edge.test.js': spec(`test('edge', () => expect(edge(3)).toMatchSnapshot());`),
+      'test/__snapshots__/edge.test.js.snap':
+        '// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`edge 1`] = `12`;\n',
+    },
+    'oldest',
+  );
+  shapes.expect(
+    { area: 'passed', edge: 'passed', variable: 'passed', data: 'passed', dom: 'passed' },
+    [],
+    IN_ONE_PROCESS,
+  );
+  shapes.write({ 'data.json': { side: 4 } });
+  shapes.edit('test/dom.test.js', 'jsdom', 'node');
+  shapes.edit('test/__snapshots__/edge.test.js.snap', '`12`', '`13`');
+  shapes.expect({ area: 'kept', edge: 'stale', variable: 'stale', data: 'stale', dom: 'stale' }, DRY, {
+    env: { SHAPE: 'round' },
+  });
+});
+
+for (const [installation, transformer] of [
+  ['oldest', '@swc/jest'],
+  ['current', ['ts-jest', { tsconfig: { isolatedModules: true } }]],
+]) {
+  test(`types don't count for ${[transformer].flat()[0]} on single files`, (t) => {
+    const shapes = typed(t, installation, transformer);
+    shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+    shapes.edit('lib.ts', 'area = (side: number): number', 'area = (side: number): unknown');
+    shapes.edit('lib.ts', '* 4', '* 5');
+    shapes.expect({ area: 'kept', edge: 'stale' }, DRY);
+  });
+}
+
+test('types count where ts-jest checks them', (t) => {
+  const shapes = typed(t, 'current', ['ts-jest', { tsconfig: { types: [], lib: ['es5'], skipLibCheck: true } }]);
+  shapes.write({ 'sides.ts': 'export type Side = number;' });
+  shapes.edit('lib.ts', 'export const area = (side: number)', `export const area = (side: import('./sides').Side)`);
+  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+  shapes.write({ 'notes.txt': '', 'test/new.test.ts': '' }).expect({ area: 'kept', edge: 'kept' }, DRY);
+  shapes.write({ 'globals.d.ts': '' }).expect({ area: 'stale', edge: 'stale' }, DRY);
+  shapes.remove('globals.d.ts');
+  shapes.write({ 'sides.ts': 'export type Side = string;' });
+  shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+});
+
+test('a constant counts where it is read through a mock, a mapping or `requireActual`', (t) => {
+  const reads = (value) => spec(`test('size', () => expect(${value}.SIZE).toBe(1));`);
+  const constants = ['__mocks__/ms.js', 'stand-in.js', 'actual.js'];
+  const shapes = sample(t, {
+    'package.json': { jest: { moduleNameMapper: { '^semver$': '<rootDir>/stand-in.js' } } },
+    ...Object.fromEntries(constants.map((name) => [name, 'const SIZE = 1;\nmodule.exports = { SIZE };\n'])),
+    'test/mock.test.js': reads(`require('ms')`),
+    'test/mapped.test.js': reads(`require('semver')`),
+    'test/actual.test.js': reads(`jest.requireActual(['../act', 'ual'].join(''))`),
+  });
+  shapes.expect({ area: 'passed', mock: 'passed', mapped: 'passed', actual: 'passed' }, [], IN_ONE_PROCESS);
+  for (const name of constants) shapes.edit(name, '= 1', '= 2');
+  shapes.expect({ area: 'kept', mock: 'stale', mapped: 'stale', actual: 'stale' }, DRY);
+});
+
+test('ES modules are followed', (t) => {
+  const esm = (body) => `import { area, edge } from '../lib.js';\n${body}\n`;
+  const shapes = projectWith(t, 'current', 'NODE_OPTIONS=--experimental-vm-modules jest', {
+    'package.json': { type: 'module' },
+    'lib.js': 'export const area = (side) => side * side;\nexport const edge = (side) => side * 4;\n',
+    'test/area.test.js': esm(`test('area', () => expect(area(3)).toBe(9));`),
+    'test/edge.test.js': esm(`test('edge', () => expect(edge(3)).toBe(12));`),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+  shapes.edit('lib.js', '* 4', '* 5');
+  shapes.expect({ area: 'kept', edge: 'stale' }, DRY);
+});
+
+test('a coverage report is made of all the files, or left as it is', (t) => {
+  const shapes = sample(t, {}, 'current', 'jest --coverage --coverageReporters json-summary');
+  const covered = () => JSON.parse(shapes.read('coverage/coverage-summary.json')).total.functions.pct;
+  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+  assert.equal(covered(), 100);
+  shapes.edit('lib.js', 'return side * side', 'const same = side; return side * same');
+  shapes.expect({ area: 'passed', edge: 'kept' });
+  assert.equal(covered(), 100);
+});
+
+test('a failure of the runner itself leaves no file passed', (t) => {
+  const shapes = sample(t, { 'package.json': { jest: { globalTeardown: './down.js' } } });
+  shapes.write({ 'down.js': 'module.exports = () => { throw new Error("still connected"); };' });
+  shapes.says(1, /still connected[^]*2 failed/, ['test'], IN_ONE_PROCESS);
+  shapes.write({
+    'test/area.test.js': spec(`test('exit', () => process.exit(0));`),
+    'down.js': 'module.exports = () => {};',
+  });
+  shapes.says(1, /did not finish[^]*process.exit called/, ['test', 'area']);
+});
+
+test('a version that tcm does not know runs everything, and says so', (t) => {
+  const shapes = sample(t, { 'test/edge.test.js': spec(`test('edge', () => expect(edge(3)).toBe(0));`) });
+  fs.unlinkSync(shapes.path('node_modules/jest'));
+  shapes.write({
+    'node_modules/jest/package.json': { name: 'jest', version: '99.0.0' },
+    'node_modules/jest/bin/jest.js': `require('jest-cli').run();`,
+  });
+  shapes.says(1, /can't follow Jest 99.0.0/, ['test']);
+  shapes.expect({ area: 'passed', edge: 'failed' });
+});

@@ -1,0 +1,180 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { test } = require('node:test');
+const { project } = require('./support/project.js');
+const { projectWith } = require('./support/runners.js');
+
+const LIB = `export interface Square { side: number }
+export function area(square: Square): number { return square.side * square.side; }
+export function edge(square: Square): number { return square.side * 4; }
+`;
+const spec = (body, head = '') =>
+  `${head}\nimport { expect, test, vi } from 'vitest';\nimport { area, edge } from './lib';\n${body}\n`;
+const FILES = {
+  'package.json': { type: 'module' },
+  'src/lib.ts': LIB,
+  'src/area.test.ts': spec(`test('area', () => expect(area({ side: 3 })).toBe(9));`),
+  'src/edge.test.ts': spec(`test('edge', () => expect(edge({ side: 3 })).toBe(12));`),
+};
+const configured = (options) => ({ 'vitest.config.js': `export default ${JSON.stringify({ test: options })};` });
+const sample = (t, files = {}, installation = 'current', script = 'vitest') =>
+  projectWith(t, installation, script, { ...FILES, ...files });
+
+const DRY = ['--dry-run'];
+const VERSIONS = { oldest: 3, current: 4, ...(parseInt(process.versions.node) >= 22 && { newest: 5 }) };
+
+for (const [installation, version] of Object.entries(VERSIONS)) {
+  test(`Vitest ${version} reruns only the file that ran an edited function`, (t) => {
+    const shapes = sample(t, {}, installation);
+    shapes.expect({ area: 'passed', edge: 'passed' });
+    shapes.edit('src/lib.ts', 'area(square: Square)', 'area(/* any */ square: Readonly<Square>)');
+    shapes.edit('src/lib.ts', '* 4', '* 5');
+    shapes.says(1, /expected 15 to be 12[^]*1 failed, 1 kept/, ['test']);
+    shapes.expect({ area: 'kept' }, DRY, { env: { GITHUB_SHA: 'another job', TERM: 'another terminal' } });
+    for (const winner of ['src/lib.js', 'src/tsconfig.json']) {
+      shapes.write({ [winner]: '{}' }).expect({ area: 'stale' }, DRY);
+      shapes.remove(winner);
+    }
+  });
+
+  test(`Vitest ${version} keeps files apart in every pool, and without isolation`, (t) => {
+    const pools = ['threads', 'vmThreads', 'vmForks', 'forks'];
+    const projects = pools.map((pool) => ({ test: { name: pool, pool, isolate: false } }));
+    const shapes = sample(t, configured({ projects }), installation);
+    shapes.expect({ area: 'passed', edge: 'passed' });
+    shapes.edit('src/lib.ts', '* 4', '* 5');
+    shapes.expect({ area: 'kept', edge: 'stale' }, DRY);
+  });
+}
+
+test('what concerns one file, or none, leaves the others kept', (t) => {
+  const shapes = sample(t, {
+    'src/query.sql': 'select 1',
+    'src/helper.ts': 'export const one = 1;',
+    'src/raw.test.ts': spec(
+      `test('raw', () => expect(query).toBe('select 1'));`,
+      `import query from './query.sql?raw';`,
+    ),
+    'src/mocked.test.ts': spec(
+      `vi.mock('./helper', () => ({ one: 2 })); test('mock', () => expect(one).toBe(2));`,
+      `import { one } from './helper';`,
+    ),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed', raw: 'passed', mocked: 'passed' });
+  shapes.edit('package.json', '1.0.0', '1.0.1');
+  shapes.write({ 'src/query.sql': 'select 2', 'src/new.test.ts': FILES['src/area.test.ts'] });
+  shapes.remove('src/helper.ts');
+  shapes.remove('src/edge.test.ts');
+  shapes.expect({ area: 'kept', edge: undefined, raw: 'stale', mocked: 'stale', new: 'stale' }, DRY, {
+    env: { UNRELATED: '1' },
+  });
+});
+
+test('what the main process did counts for every file', (t) => {
+  const shapes = sample(t, {
+    'vitest.config.ts': `import limits from './limits.json';
+      export default { test: { testTimeout: limits.ms, globalSetup: './global.ts' } };`,
+    'limits.json': { ms: 9000 },
+    'global.ts': `import fs from 'node:fs'; export default () => void fs.readFileSync('seed.txt');`,
+    'seed.txt': '1',
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  const changes = {
+    'limits.json': { ms: 8000 },
+    'global.ts': 'export default () => {};',
+    'seed.txt': '2',
+    'src/lib.js': 'export {};',
+    'tsconfig.json': {},
+    '.env': 'VITE_MODE=1',
+  };
+  for (const [name, content] of Object.entries(changes)) {
+    const before = fs.existsSync(shapes.path(name)) && shapes.read(name);
+    shapes.write({ [name]: content });
+    shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+    if (before) shapes.write({ [name]: before });
+    else shapes.remove(name);
+  }
+  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+});
+
+test('a constant counts where it is read through a mock or `importActual`', (t) => {
+  const constants = ['src/__mocks__/mocked.ts', 'src/actual.ts'];
+  const shapes = sample(t, {
+    ...Object.fromEntries(['src/mocked.ts', ...constants].map((name) => [name, 'export const SIZE = 1;'])),
+    'src/area.test.ts': spec(
+      `vi.mock('./mocked'); test('mock', () => expect(SIZE).toBe(1));`,
+      `import { SIZE } from './mocked';`,
+    ),
+    'src/edge.test.ts': spec(
+      `test('actual', async () => expect((await vi.importActual('./act' + 'ual')).SIZE).toBe(1));`,
+    ),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  for (const name of constants) shapes.edit(name, '= 1', '= 2');
+  shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+});
+
+test('a pragma counts, though it is a comment', (t) => {
+  const dom = spec(
+    `test('dom', () => expect(document.title + area({ side: 1 })).toBe('1'));`,
+    '// @vitest-environment jsdom',
+  );
+  const shapes = sample(t, { 'src/dom.test.ts': dom }, 'oldest');
+  shapes.expect({ dom: 'passed' }, ['dom']);
+  shapes.edit('src/dom.test.ts', 'import { area', '// A remark.\nimport { area');
+  shapes.expect({ dom: 'kept' }, ['dom']);
+  shapes.edit('src/dom.test.ts', 'jsdom', 'node');
+  shapes.expect({ dom: 'stale' }, ['dom', ...DRY]);
+});
+
+test('no pass is kept of `.only`, or of a snapshot that was just written', (t) => {
+  const shapes = sample(t, {
+    'src/area.test.ts': spec(`test.concurrent.only('one', () => area({ side: 1 })); test('two', () => {});`),
+    'src/edge.test.ts': spec(`test('edge', () => expect(edge({ side: 3 })).toMatchSnapshot());`),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.expect({ area: 'stale', edge: 'kept' }, DRY);
+  shapes.edit('src/__snapshots__/edge.test.ts.snap', '`12`', '`13`');
+  shapes.expect({ edge: 'stale' }, DRY);
+});
+
+test('a stray error or a crash fails its own file', (t) => {
+  const shapes = sample(t, {
+    'src/stray.test.ts': spec(`test('stray', async () => {
+      Promise.reject(new Error('nobody listens'));
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    });`),
+    'src/crash.test.ts': spec(`test('crash', () => process.kill(process.pid, 'SIGKILL'));`),
+  });
+  const output = shapes.says(1, /2 failed, 2 passed/, ['test']);
+  assert.match(output, /stray.test.ts[^]*nobody listens/);
+  assert.match(output, /crash.test.ts[^]*did not finish[^]*exited unexpectedly/);
+  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+});
+
+test('a file that hangs times out, and the others still run', (t) => {
+  const hang = spec(`test('hang', () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));`);
+  const shapes = sample(t, { 'src/hang.test.ts': hang });
+  const oneAtATime = { env: { TCM_SUITE_SLOTS: '1' } };
+  shapes.says(1, /did not end within 4 s[^]*1 failed, 2 passed/, ['test', '--timeout', '4'], oneAtATime);
+});
+
+test("a broken configuration or set-up shows Vitest's own message", (t) => {
+  const shapes = sample(t, { 'vitest.config.js': 'throw new Error("no such port");' });
+  shapes.says(2, /no such port/, ['test']);
+  shapes.write({ ...configured({ globalSetup: './global.js' }), 'global.js': 'throw new Error("no database");' });
+  shapes.says(1, /no database[^]*2 failed/, ['test']);
+  project(t, { 'package.json': { scripts: { test: 'vitest' } } }).says(2, /vitest is not installed/, ['test']);
+});
+
+test('a coverage report is made of all the files, or left as it is', (t) => {
+  const coverage = { provider: 'istanbul', reporter: ['json-summary'], include: ['src/lib.ts'] };
+  const shapes = sample(t, configured({ coverage }), 'oldest', 'vitest run --coverage');
+  const covered = () => JSON.parse(shapes.read('coverage/coverage-summary.json')).total.functions.pct;
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  assert.equal(covered(), 100);
+  shapes.edit('src/lib.ts', 'return square.side * 4', 'const sides = 4; return square.side * sides');
+  shapes.expect({ area: 'kept', edge: 'passed' });
+  assert.equal(covered(), 100);
+});
