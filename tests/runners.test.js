@@ -167,5 +167,6 @@ test('what is missing is named', (t) => {
   for (const runner of ['borp', 'mocha', 'tape test/*.js']) {
     sample.write(scripts({ test: runner })).says(2, /^.*(borp|mocha|tape) is not installed.*\n$/, ['test']);
   }
+  sample.write(scripts({ test: 'tsx --test' })).says(2, /tsx is not installed/, ['test']);
   sample.write(scripts({ test: 'node test/gone.js' })).says(2, /names test\/gone\.js, which is missing/, ['test']);
 });

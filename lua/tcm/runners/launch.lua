@@ -8,7 +8,7 @@ local path = require("tcm.path")
 local launch = {}
 
 ---Starts a program where and how the test script would.
----@param plan Plan
+---@param plan Plan|Step
 ---@param argv string[]
 ---@param env? table<string, string|false> over the plan's
 ---@return Launch

@@ -11,10 +11,11 @@ local REQUIRES = tcm.set("-r --require")
 local PRELOADS = tcm.set("-r --require --import --loader --experimental-loader")
 
 ---@param option Flag
----@return boolean
-local function is_loader(option)
+---@return string? package the loader that it preloads
+local function loader_of(option)
   local module = PRELOADS[option.name] and option.value or ""
-  return tcm.rules.LOADERS[module:match("^@[^/]+/[^/]+") or module:match("^[^/]+")] == true
+  local package = module:match("^@[^/]+/[^/]+") or module:match("^[^/]+")
+  return tcm.rules.LOADERS[package] and package
 end
 
 ---The options that say how a plan's code is compiled.
@@ -27,7 +28,7 @@ local function options_of(plan)
     words[#words + 1] = word
   end
   local options = flags.parse(lists.concat(words, plan.node_args, plan.preloads or {}), flags.NODE)
-  return lists.filter(options, is_loader),
+  return lists.filter(options, loader_of),
     lists.filter(
       options,
       function(option) return option.name:find("%-types$") or option.name:find("%-default%-type$") end
@@ -46,6 +47,9 @@ end
 ---@return string[] option that preloads the glue, for Node or for a runner that takes `--require`
 ---@return table<string, string|false> env
 function loaders.marking(test)
+  for _, option in ipairs((options_of(test.plan))) do
+    launch.installed(test.plan, assert(loader_of(option)))
+  end
   local via = via_of(test.plan)
   local may_strip = test.file:find("%.[cm]?ts$") or require("tcm.files").type(test.plan.folder .. "/tsconfig.json")
   if not via and not may_strip then return {}, {} end

@@ -34,6 +34,7 @@ function mute() {
   };
 }
 
-probe.ignore({ envCopies: /^node:/ });
+// From here on, the same packages may be working for the project.
+probe.ignore({ envOf: /(?!)/ });
 excuseLookUps();
 if (muted) mute();

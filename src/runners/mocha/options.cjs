@@ -3,8 +3,8 @@
 const fs = require('node:fs');
 
 const probe = require(/** @type {string} */ (process.env.TCM_PROBE));
-// Mocha's logger lists the variables, in search of its own.
-probe.ignore({ envCopies: /^node:|\/node_modules\/(debug|mocha)\// });
+// Mocha's logger lists the variables, and its parser asks for the shell's.
+probe.ignore({ envOf: /^node:|\/node_modules\/(debug|mocha|yargs)\// });
 
 /** @typedef {{ _: string[] } & Record<string, any>} Options */
 
