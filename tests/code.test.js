@@ -108,7 +108,7 @@ test('why names the definition and the line of a branch', (t) => {
   const sample = project(t, { 'lib.js': SHAPES, 'test/minus.test.js': spec('lib.sign(-1); new lib.Shape(1).area();') });
   sample.expect({ minus: 'passed' });
   sample.says(0, /minus/, ['affected', 'lib.js#Shape#area']);
-  sample.says(0, /^$/, ['affected', 'lib.js#spare']);
+  sample.says(0, /no kept run used/, ['affected', 'lib.js#spare']);
   sample.edit('lib.js', "'minus'", "'less'");
   sample.edit('lib.js', 'sides = 4', 'sides = 5');
   sample.says(0, /lib\.js#Shape# changed\n.*lib\.js#sign \(the branch at line 9\) changed/, ['why', 'minus']);

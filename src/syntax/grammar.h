@@ -11,11 +11,11 @@ typedef enum {
   KIND_PUNCTUATION, // says nothing that the tree's shape does not
   KIND_COMMA,
   KIND_COMMENT,
-  KIND_FOREIGN,     // not JavaScript, or not in every kind of module
-  KIND_SAME_LINE,   // a token that a line break may not follow
-  KIND_STEP,        // ++ and --, which a line break may not precede
-  KIND_LOGICAL,     // &&, || and ??
-  KIND_IDENTIFIER,  // one that names a binding
+  KIND_FOREIGN,    // not JavaScript, or not in every kind of module
+  KIND_SAME_LINE,  // a token that a line break may not follow
+  KIND_STEP,       // ++ and --, which a line break may not precede
+  KIND_LOGICAL,    // &&, || and ??
+  KIND_IDENTIFIER, // one that names a binding
   KIND_PROPERTY,
   KIND_STRING,
   KIND_REGEX,
@@ -51,8 +51,8 @@ typedef enum {
   KIND_LEXICAL,
   KIND_DECLARATOR,
   KIND_PARAMETERS,
-  KIND_PATTERN,  // of an object, or one of its pairs
-  KIND_DEFAULT,  // a pattern with a default value
+  KIND_PATTERN, // of an object, or one of its pairs
+  KIND_DEFAULT, // a pattern with a default value
   KIND_REST,
   KIND_IMPORT,
   KIND_EXPORT_LIST,

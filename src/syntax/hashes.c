@@ -67,5 +67,6 @@ static Hash hash_node(Tree *tree, uint32_t index) {
 }
 
 void tree_hash(Tree *tree) {
-  for (uint32_t index = (uint32_t)tree->nodes.count; index-- > 0;) tree->nodes.items[index].hash = hash_node(tree, index);
+  for (uint32_t index = (uint32_t)tree->nodes.count; index-- > 0;)
+    tree->nodes.items[index].hash = hash_node(tree, index);
 }

@@ -205,11 +205,25 @@ static int parse(lua_State *L) {
 
 int luaopen_tcm_host_syntax(lua_State *L) {
   static const luaL_Reg methods[] = {
-    {"type", type},         {"text", text},         {"span", span},       {"hash", hash},
-    {"parent", parent},     {"after", after},       {"region", region},   {"child", child},
-    {"children", children}, {"has", has},           {"find", find},       {"mentions", mentions},
-    {"declarations", declarations}, {"regions", regions}, {"ran", ran},   {"body", body},
-    {"has_dynamic_scope", has_dynamic_scope}, {"__gc", collect}, {0},
+      {"type", type},
+      {"text", text},
+      {"span", span},
+      {"hash", hash},
+      {"parent", parent},
+      {"after", after},
+      {"region", region},
+      {"child", child},
+      {"children", children},
+      {"has", has},
+      {"find", find},
+      {"mentions", mentions},
+      {"declarations", declarations},
+      {"regions", regions},
+      {"ran", ran},
+      {"body", body},
+      {"has_dynamic_scope", has_dynamic_scope},
+      {"__gc", collect},
+      {0},
   };
   define_class(L, TREE, methods);
   static const luaL_Reg functions[] = {{"parse", parse}, {0}};

@@ -68,7 +68,9 @@ static void mark_branches(const Tree *tree, uint32_t function, const Range *rang
       mark(tree, at, ran);
 }
 
-static bool spans(const Range *range, uint32_t start, uint32_t end) { return range->start == start && range->end == end; }
+static bool spans(const Range *range, uint32_t start, uint32_t end) {
+  return range->start == start && range->end == end;
+}
 
 static bool mark_function(const Tree *tree, const Range *ranges, size_t count, bool *ran) {
   bool any = false;

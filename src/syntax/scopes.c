@@ -78,7 +78,8 @@ static void declare(Scopes *scopes, uint32_t identifier, uint32_t declarer) {
   } else if (is_function(node->kind) && !own_name) {
     if (declarer == tree->wrapper) return; // what a loader passes in is known by its name
     add_local(scopes, name_of(scopes, identifier), tree->regions.items[nodes[identifier].region].first, node->after);
-  } else if (node->kind == KIND_FUNCTION_EXPRESSION || node->kind == KIND_CLASS_EXPRESSION || node->kind == KIND_CATCH) {
+  } else if (node->kind == KIND_FUNCTION_EXPRESSION || node->kind == KIND_CLASS_EXPRESSION ||
+             node->kind == KIND_CATCH) {
     add_local(scopes, name_of(scopes, identifier), declarer, node->after);
   } else {
     bool hoisted = node->kind == KIND_VAR || tree_spells(tree, tree_child(tree, declarer, FIELD_KIND), "var");
@@ -101,7 +102,8 @@ static uint32_t find_declarer(const Scopes *scopes, const Node *node) {
     case KIND_PATTERN:
     case KIND_ARRAY:
     case KIND_REST:
-    case KIND_DEFAULT: return node->field == FIELD_KEY || node->field == FIELD_RIGHT ? 0 : scopes->declarer[node->parent];
+    case KIND_DEFAULT:
+      return node->field == FIELD_KEY || node->field == FIELD_RIGHT ? 0 : scopes->declarer[node->parent];
     default: return 0;
   }
 }

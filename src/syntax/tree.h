@@ -38,7 +38,7 @@ typedef struct {
 typedef ARRAY(uint32_t) Numbers;
 
 typedef struct {
-  const char *text; // borrowed
+  const char *text;     // borrowed
   uint32_t size, units; // in bytes, and in UTF-16
   ARRAY(Node) nodes;
   ARRAY(Region) regions;

@@ -73,7 +73,11 @@ function reasons() {
   const found = new Map();
   for (const entry of tcm(['why', ...(options.tests.length > 0 ? options.tests : ['.'])]).split(/\n(?! )/)) {
     const [, name, rest] = entry.match(/^(.*?) would run:(.*)$/s) ?? [];
-    if (name) found.set(name, lines(rest).map((line) => line.trim()));
+    if (name)
+      found.set(
+        name,
+        lines(rest).map((line) => line.trim()),
+      );
   }
   return found;
 }
@@ -107,7 +111,9 @@ function summarize(steps) {
   const rerun = steps.flatMap((step) => step.rerun);
   const [all, byFile, wrong] = [sum((step) => step.all), sum((step) => step.byFile), sum((step) => step.wrong.length)];
   console.log(`\n${steps.length} commits; of all test time, selection by file reruns ${percent(byFile, all).trim()}`);
-  console.log(`tcm reruns ${percent(time(rerun), all).trim()}, which is ${percent(time(rerun), byFile).trim()} of that:`);
+  console.log(
+    `tcm reruns ${percent(time(rerun), all).trim()}, which is ${percent(time(rerun), byFile).trim()} of that:`,
+  );
   for (const [cause] of CAUSES) {
     const part = time(rerun.filter((row) => row.cause === cause));
     if (part > 0) console.log(`  ${percent(part, byFile)}  ${cause}`);

@@ -51,7 +51,10 @@ function codeMaker(random) {
       ['variables', (name) => js`(${name} ${random.pick(['=', '+=', '||='])} ${e()})`],
       ['lists', (name) => js`${name}.${random.pick(['push', 'includes', 'unshift'])}(${e()})`],
       ['lists', (name) => `${name}.${random.pick(['pop()', 'reverse().length', 'sort()[0]'])}`],
-      ['tables', (name) => random.pick([js`(${name}.a = ${e()})`, js`${name}.f(${e()})`, `Object.keys(${name}).join()`])],
+      [
+        'tables',
+        (name) => random.pick([js`(${name}.a = ${e()})`, js`${name}.f(${e()})`, `Object.keys(${name}).join()`]),
+      ],
       ['classes', (name) => js`new ${name}(${e()}).${random.pick(['a', 'g', js`m(${e()})`, js`n?.(${e()})`])}`],
       ['classes', (name) => js`${name}.${random.pick(['s', js`t?.(${e()})`])}`],
       ['generators', (name) => js`[...${name}(${e()})].join()`],
@@ -61,7 +64,9 @@ function codeMaker(random) {
 
   function expression(scope, depth = 2) {
     const inner = () => expression({ ...scope, nesting: scope.nesting + 1 }, depth - 1);
-    return new Part(() => (depth === 0 || scope.nesting > 6 || random.chance(35) ? leaf(scope) : compound(scope, inner)));
+    return new Part(() =>
+      depth === 0 || scope.nesting > 6 || random.chance(35) ? leaf(scope) : compound(scope, inner),
+    );
   }
 
   function lambda(scope) {

@@ -39,7 +39,9 @@ function editOne(random, modules) {
   print(random.pick(modules).content, parts);
   const top = parts.find((part) => part instanceof Row);
   const definitions = top.content.filter((item) => parts.includes(item));
-  const part = random.pick(random.pick([parts, parts, parts, [top], [...definitions, parts.findLast((each) => each instanceof Row)]]));
+  const part = random.pick(
+    random.pick([parts, parts, parts, [top], [...definitions, parts.findLast((each) => each instanceof Row)]]),
+  );
   const { content } = part;
   part.edit(random);
   return () => (part.content = content);

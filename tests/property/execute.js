@@ -22,7 +22,12 @@ function loadCommonJs(files, name, folder, loaded = new Map()) {
   loaded.set(name, module);
   const options = { filename: folder + name };
   const require = (specifier) => loadCommonJs(files, specifier.slice(2), folder, loaded);
-  vm.compileFunction(files[name], ['exports', 'require', 'module'], options).call(module.exports, module.exports, require, module);
+  vm.compileFunction(files[name], ['exports', 'require', 'module'], options).call(
+    module.exports,
+    module.exports,
+    require,
+    module,
+  );
   return module.exports;
 }
 
@@ -53,7 +58,12 @@ async function execute(files, name) {
 
 function packed(functions) {
   return functions.flatMap(({ ranges, isBlockCoverage }) =>
-    ranges.flatMap((range, index) => [range.startOffset, range.endOffset, range.count, index ? 0 : isBlockCoverage ? 1 : 3]),
+    ranges.flatMap((range, index) => [
+      range.startOffset,
+      range.endOffset,
+      range.count,
+      index ? 0 : isBlockCoverage ? 1 : 3,
+    ]),
   );
 }
 
@@ -63,7 +73,8 @@ async function observe(files, name) {
   const output = await execute(files, name);
   const takes = {};
   session.post('Profiler.takePreciseCoverage', (error, { result }) => {
-    for (const { url, functions } of result) if (url.startsWith(`run-${runs}:`)) takes[url.split(':')[1]] = packed(functions);
+    for (const { url, functions } of result)
+      if (url.startsWith(`run-${runs}:`)) takes[url.split(':')[1]] = packed(functions);
   });
   session.post('Profiler.stopPreciseCoverage');
   return { output, takes };

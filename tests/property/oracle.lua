@@ -14,7 +14,10 @@ local function script_of(name, numbers)
 end
 
 local function record(request)
-  local scripts = lists.map(lists.sorted_keys(request.takes), function(name) return script_of(name, request.takes[name]) end)
+  local scripts = lists.map(
+    lists.sorted_keys(request.takes),
+    function(name) return script_of(name, request.takes[name]) end
+  )
   local all = require("tcm.code").dependencies(codebase, scripts, { file = request.test })
   recorded[request.test] = lists.filter(all, function(dependency) return dependency.kind == "code" end)
   return { whole = #lists.filter(recorded[request.test], function(dependency) return not dependency.details end) }

@@ -28,7 +28,8 @@ function program(random) {
   }
 
   const DEFINITIONS = {
-    values: (name, scope) => js`${random.chance(90) ? 'const' : 'var'} ${name} = ${expression(scope, random.below(3))};`,
+    values: (name, scope) =>
+      js`${random.chance(90) ? 'const' : 'var'} ${name} = ${expression(scope, random.below(3))};`,
     variables: (name, scope) => js`let ${name} = ${expression(scope, random.below(2))};`,
     lists: (name, scope) =>
       scope.lists.length > 0 && random.chance(30)
@@ -57,7 +58,11 @@ function program(random) {
     for (const { kind, name } of taken)
       scope = within(scope, { [kind === 'variables' ? 'values' : kind]: [isWhole ? `${space}.${name}` : name] });
     const more = () => `${random.pick([...module.exported, { name: 'spare' }]).name}${isEs ? ' as' : ':'} u${rank++}`;
-    const names = js`{ ${new Row(taken.map(({ name }) => name), more, ', ')} }`;
+    const names = js`{ ${new Row(
+      taken.map(({ name }) => name),
+      more,
+      ', ',
+    )} }`;
     const code = isEs
       ? js`import ${isWhole ? `* as ${space}` : names} from ${specifier};`
       : js`const ${isWhole ? space : names} = require(${specifier});`;

@@ -26,7 +26,10 @@ local program_of
 ---@return string?
 local function imported_module(request, reaches)
   if quiet.is_pure(request) or resolve.is_built_in(request.specifier) then
-    return ("(await __tcm_%s(%s))"):format(request.form == "require" and "require" or "import", json.encode(request.specifier))
+    return ("(await __tcm_%s(%s))"):format(
+      request.form == "require" and "require" or "import",
+      json.encode(request.specifier)
+    )
   end
   local members = {}
   for _, reach in ipairs(reaches) do
@@ -83,9 +86,13 @@ function program_of(loading, reaches, wanted, result)
   end
   -- All else is merely stored, extended or called for a name, for which any function will do.
   for name in pairs(module.bindings) do
-    if not declared[name] then table.insert(lines, 1, ("const %s = function (given) { return given; };"):format(name)) end
+    if not declared[name] then
+      table.insert(lines, 1, ("const %s = function (given) { return given; };"):format(name))
+    end
   end
-  if result then lines[#lines + 1] = ("return %s;"):format(result.kind == "export" and "__tcm_result" or result.name) end
+  if result then
+    lines[#lines + 1] = ("return %s;"):format(result.kind == "export" and "__tcm_result" or result.name)
+  end
   return ("(async () => {%s\n%s\n})()"):format(module.is_strict and '"use strict";' or "", table.concat(lines, "\n"))
 end
 

@@ -71,9 +71,10 @@ end
 function changed.of(codebase, change)
   if judged[change] == nil then
     local module = module_of(codebase, change)
-    local imports = details.imports_in(change.details, function(name)
-      return modules.of_file(codebase, name, (codebase.world:stamp("content", name)))
-    end)
+    local imports = details.imports_in(
+      change.details,
+      function(name) return modules.of_file(codebase, name, (codebase.world:stamp("content", name))) end
+    )
     local loading = module and loadings.of(module, imports, loadings.digest_of_rules())
     judged[change] = loading and { loading = loading, imports = imports } or false
   end

@@ -73,7 +73,8 @@ local function properties_of(tree, object)
   local properties, seen = {}, {}
   for _, node in ipairs(tree:children(object)) do
     local type = tree:type(node)
-    local name = type ~= "spread_element" and nodes.name(tree, tree:child(node, "key") or tree:child(node, "name") or node)
+    local name = type ~= "spread_element"
+      and nodes.name(tree, tree:child(node, "key") or tree:child(node, "name") or node)
     if not name or seen[name] or MAGIC_NAMES[name] or tree:has(node, "get") or tree:has(node, "set") then return nil end
     seen[name] = true
     properties[#properties + 1] = { name = name, node = node, value = tree:child(node, "value") or node }
@@ -241,7 +242,15 @@ function commonjs.read_statement(outline, statement)
   end
   local request, how = request_in(outline, expression)
   if request then return outline:add_request(request, statement, how) ~= nil end
-  if not (read_assignment(outline, expression) or read_definition(outline, expression) or read_getters(outline, statement)) then return false end
+  if
+    not (
+      read_assignment(outline, expression)
+      or read_definition(outline, expression)
+      or read_getters(outline, statement)
+    )
+  then
+    return false
+  end
   outline.has_commonjs_exports = true
   return true
 end

@@ -31,7 +31,10 @@ function questions.name(loading, name)
   name = name:gsub("#$", "")
   local binding, tree = module.bindings[name], module.tree
   if not binding then
-    local declarations = lists.map(module.declared[name] or {}, function(node) return (select(2, tree:parent(node))) end)
+    local declarations = lists.map(
+      module.declared[name] or {},
+      function(node) return (select(2, tree:parent(node))) end
+    )
     return hash.of("unbound", table.concat(declarations, " "))
   end
   local unit = binding.unit
@@ -67,10 +70,11 @@ end
 ---@return string
 local function lexed_in_regions(module)
   local mentions = lists.concat(module.mentions.exports or {}, module.mentions.module or {})
-  return (module.lexer_hints or "") .. table.concat(lists.map(mentions, function(node)
-    local region = module.regions[module.tree:region(node)]
-    return region and region.hash
-  end))
+  return (module.lexer_hints or "")
+    .. table.concat(lists.map(mentions, function(node)
+      local region = module.regions[module.tree:region(node)]
+      return region and region.hash
+    end))
 end
 
 function questions.link(loading, name)

@@ -6,10 +6,10 @@ local tcm = require("tcm")
 local effects = {}
 
 local PRIMITIVE_GLOBALS = lists.set { "undefined", "NaN", "Infinity" }
-local WELL_KNOWN_SYMBOLS = tcm.set [[
+local WELL_KNOWN_SYMBOLS = tcm.set([[
   asyncDispose asyncIterator dispose hasInstance isConcatSpreadable iterator match matchAll replace search species split
   toPrimitive toStringTag unscopables
-]]
+]])
 local CONVERTERS = lists.set { "Boolean", "Number", "String" }
 local CALLING_METHODS = lists.set { "map", "filter", "some", "every", "find" }
 
@@ -96,9 +96,12 @@ function effects.are_in(module, root)
     tree:find(root, "shorthand_property_identifier_pattern"),
     tree:find(root, "string")
   )
-  return lists.find(names, function(node)
-    return outside["*." .. (nodes.name(tree, node) or "")] and select(2, tree:parent(node)) ~= "method_definition"
-  end) ~= nil
+  return lists.find(
+    names,
+    function(node)
+      return outside["*." .. (nodes.name(tree, node) or "")] and select(2, tree:parent(node)) ~= "method_definition"
+    end
+  ) ~= nil
 end
 
 return effects

@@ -40,7 +40,9 @@ local function request_of(outline, statement)
     function(request) return request.specifier == specifier and request.form == "import" end
   )
   local request = known or { specifier = specifier, form = "import" }
-  if attributes or not known then outline:add_request(request, statement, attributes and tree:hash(attributes) or "") end
+  if attributes or not known then
+    outline:add_request(request, statement, attributes and tree:hash(attributes) or "")
+  end
   return request
 end
 

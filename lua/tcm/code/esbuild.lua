@@ -73,7 +73,11 @@ function esbuild.read_statement(outline, statement)
   local tree, last = outline.tree, outline.units[#outline.units]
   if tree:type(statement) ~= "expression_statement" then return false end
   local expression = statement + 1
-  if tree:type(expression) == "binary_expression" and tree:has(expression, "&&") and tree:text(expression + 1) == "0" then
+  if
+    tree:type(expression) == "binary_expression"
+    and tree:has(expression, "&&")
+    and tree:text(expression + 1) == "0"
+  then
     outline.lexer_hints = (outline.lexer_hints or "") .. tree:hash(statement)
     return true
   end

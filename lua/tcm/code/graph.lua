@@ -20,7 +20,7 @@ local resolve = require("tcm.code.resolve")
 
 ---@class Graph
 ---@field all Loaded[]
----@field resolve fun(from: Loaded, specifier: string): Loaded[], boolean
+---@field resolve Resolver
 
 ---The scripts of a file that went through one transformer, as one.
 ---@param same Script[]

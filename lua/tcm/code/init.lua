@@ -17,7 +17,7 @@ local function note_exposed(reads)
       local target = reads[loaded.sure[specifier]]
       if not target or target.is_whole then
         loaded.imports.exposed[specifier] = true
-        unsettled = unsettled or (read.loading.followed[specifier] or "") ~= ""
+        unsettled = unsettled or read.loading.trusted[specifier] or false
       end
     end
   end
@@ -85,7 +85,10 @@ end
 function code.exported_tests(text)
   local module = modules.parse(text)
   if not module then return declared_tests(text) end
-  return lists.filter(module.export_names, function(name) return name:find("^test") and may_be_function(module, name) end)
+  return lists.filter(
+    module.export_names,
+    function(name) return name:find("^test") and may_be_function(module, name) end
+  )
 end
 
 ---A module's definitions, each with a hash of its syntax. Nothing if the text does not parse.
@@ -98,7 +101,7 @@ function code.definitions(text)
   local parts = lists.concat(lists.filter(module.units, is_definition), module.regions)
   local groups, names = lists.group(parts, function(part)
     local name = part.key:match("^[^\t]*")
-    local unit = part.unit or part
+    local unit = (part --[[@as KeyedRegion]]).unit or part
     return unit.declared == "class" and name == unit.name and name .. "#" or name
   end)
   return lists.map(names, function(name)

@@ -19,6 +19,7 @@ loading.RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
 ---@field imports Imports
 ---@field rules string the digest of the rules that shaped it
 ---@field followed table<string, string> the ids of the modules that shaped it ("" for none), by their specifiers
+---@field trusted table<string, true> those of them on which a constant's being quiet rests
 ---@field loud table<Unit, true> the units that are part of what loading does
 ---@field place table<Unit, integer> how many of those come before each unit
 ---@field reaches table<Unit, Reach> of the others
@@ -71,6 +72,9 @@ end
 local function add_quiet(self, unit, reach, parts)
   local tree, fields = self.module.tree, {}
   self.reaches[unit] = reach
+  for _, borrowed in ipairs(reach.borrowed) do
+    self.trusted[borrowed.specifier] = true
+  end
   for state in pairs(reach.state) do
     local touchers = self.touchers[state] or {}
     local previous = touchers[#touchers]
@@ -92,7 +96,7 @@ end
 local function judge(module, imports, rules)
   local self = setmetatable({ module = module, imports = imports, rules = rules }, Loading)
   self.followed, self.loud, self.place, self.reaches, self.touchers = {}, {}, {}, {}, {}
-  self.proofs, self.has_effects = {}, {}
+  self.proofs, self.has_effects, self.trusted = {}, {}, {}
   local steps = {}
   for _, unit in ipairs(module.units) do
     self.place[unit] = #steps

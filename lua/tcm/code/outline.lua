@@ -187,7 +187,9 @@ function Outline:read_statement(node)
     for _, declarator in ipairs(tree:children(node)) do
       if not commonjs.read_declarator(self, declarator, keyword) then self:define(declarator, keyword) end
     end
-  elseif type ~= "empty_statement" and not (commonjs.read_statement(self, node) or esbuild.read_statement(self, node)) then
+  elseif
+    type ~= "empty_statement" and not (commonjs.read_statement(self, node) or esbuild.read_statement(self, node))
+  then
     self:add_statement(node)
   end
 end
@@ -216,9 +218,14 @@ end
 ---@param tree Tree
 ---@return string
 local function wrapper_hash(tree)
-  return table.concat(lists.map(tree:children(0), function(statement)
-    return not tree:text(statement):find('^__filename ?= ?"[^"]*";$') and tree:hash(statement) or nil
-  end))
+  return table.concat(
+    lists.map(
+      tree:children(0),
+      function(statement)
+        return not tree:text(statement):find('^__filename ?= ?"[^"]*";$') and tree:hash(statement) or nil
+      end
+    )
+  )
 end
 
 ---@param tree Tree

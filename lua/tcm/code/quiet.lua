@@ -26,7 +26,16 @@ local MAX_REACHED = 200
 ---@param limit integer
 ---@return Reach
 local function new_reach(loading, limit)
-  return { loading = loading, limit = limit, units = {}, seen = {}, state = {}, imports = {}, accesses = {}, borrowed = {} }
+  return {
+    loading = loading,
+    limit = limit,
+    units = {},
+    seen = {},
+    state = {},
+    imports = {},
+    accesses = {},
+    borrowed = {},
+  }
 end
 
 ---@param specifier string
@@ -115,7 +124,8 @@ local function examine_mention(reach, mention)
   if not is_initialized(reach, binding) then return false end
   if binding.request then return examine_import(reach, mention, binding) end
   local unit = assert(binding.unit)
-  local is_stateless = values.is_primitive(module, unit) or nodes.called(tree, mention) and is_plain_function(module, unit)
+  local is_stateless = values.is_primitive(module, unit)
+    or nodes.called(tree, mention) and is_plain_function(module, unit)
   if binding.mutable or not is_stateless then reach.state[unit] = true end
   return examine_unit(reach, unit)
 end

@@ -90,7 +90,9 @@ function Reading:export(read, name)
   end
   if export and export.name then self:name(read, export.name) end
   local source = export and (export.request and export or module.bindings[export.name])
-  if source and source.request then self:access(read, uses.access(module.tree, source --[[@as Binding]])) end
+  if source and source.request then
+    self:access(read, uses.access(module.tree, source --[[@as Binding]]))
+  end
 end
 
 ---@param read Read
@@ -199,7 +201,7 @@ end
 ---The units whose text was read, through a function's `toString`.
 ---@param read Read
 ---@param shown string
-function Reading:text(read, shown)
+function Reading:shown_text(read, shown)
   local module = read.module
   if not module.text:find(shown, 1, true) then return end
   local is_found = false
@@ -238,7 +240,7 @@ function Reading:start(read)
     self:link(read, link.request, link.name)
   end
   for _, shown in ipairs(loaded.script.shown or {}) do
-    self:text(read, shown)
+    self:shown_text(read, shown)
   end
   if loaded.is_entry or loaded.script.escaped then self:all_exports(read) end
 end

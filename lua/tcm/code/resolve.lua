@@ -8,13 +8,16 @@ local uv = require("luv")
 
 local resolve = {}
 
-local BUILT_IN = tcm.set [[
+local BUILT_IN = tcm.set([[
   assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain events fs
   http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
   string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib
-]]
+]])
 
 local EXTENSIONS = { ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx" }
+
+---Gives the modules that a specifier may mean, and whether it is sure to mean the only one.
+---@alias Resolver fun(from: Loaded, specifier: string): Loaded[], boolean
 
 ---@class Meaning
 ---@field files? string[] the paths that it may resolve to
@@ -61,7 +64,9 @@ end
 ---@return Meaning
 local function meaning_of(folder, specifier)
   specifier = specifier:gsub("%?.*", "")
-  if specifier:find("^%.%.?$") or specifier:find("^%.%.?/") then return file_or_folder(path.resolve(folder, specifier)) end
+  if specifier:find("^%.%.?$") or specifier:find("^%.%.?/") then
+    return file_or_folder(path.resolve(folder, specifier))
+  end
   if resolve.is_built_in(specifier) or specifier:find("/node_modules/", 1, true) then return {} end
   -- Vite names a module by its path from a root of its own.
   if specifier:find("^/") then return { suffix = specifier:gsub("^/@fs", ""), folder = "/" } end
@@ -72,7 +77,9 @@ local function meaning_of(folder, specifier)
   for above in path.upwards(folder) do
     local installed = uv.fs_realpath(above .. "/node_modules/" .. name)
     if installed and installed:find("/node_modules/", 1, true) then return {} end
-    if installed then return manifest_in(installed).exports and { folder = installed } or file_or_folder(installed .. rest) end
+    if installed then
+      return manifest_in(installed).exports and { folder = installed } or file_or_folder(installed .. rest)
+    end
   end
   return { folder = "/" }
 end
@@ -83,7 +90,7 @@ local meanings = setmetatable({}, { __mode = "k" })
 
 ---@param codebase Codebase
 ---@param all Loaded[]
----@return fun(from: Loaded, specifier: string): Loaded[], boolean targets, and whether the only one is sure
+---@return Resolver
 function resolve.among(codebase, all)
   local known = meanings[codebase] or {}
   meanings[codebase] = known

@@ -5,14 +5,14 @@ local nodes = require("tcm.code.nodes")
 
 local uses = {}
 
----@class Member
+---@class MemberRead
 ---@field name string
 ---@field is_called? boolean so the object is its `this`
 
 ---A look at a module's exports.
 ---@class Access
 ---@field specifier? string none for the module's own
----@field members? Member[] none if the exports are taken as a whole
+---@field members? MemberRead[] none if the exports are taken as a whole
 ---@field by_default? boolean through an ES default import: of CommonJS that is the exports, and else the export
 
 ---@class Uses
@@ -41,7 +41,7 @@ end
 ---The members that are read of the object which `node` gives; nil if more is done with it.
 ---@param tree Tree
 ---@param node Node
----@return Member[]?
+---@return MemberRead[]?
 local function members_read(tree, node)
   local access, name = nodes.member_taken(tree, node)
   if access then
@@ -50,7 +50,9 @@ local function members_read(tree, node)
   end
   local _, parent, type = nodes.outer(tree, node)
   local keys = type == "variable_declarator" and nodes.pattern_keys(tree, parent + 1)
-  if keys then return lists.map(keys, function(part) return { name = part.key } end) end
+  if keys then
+    return lists.map(keys, function(part) return { name = part.key } end)
+  end
   return is_only_tested(tree, node) and {} or nil
 end
 
@@ -78,7 +80,8 @@ local function add_load(tree, loader, found)
     return
   end
   local access, member = nodes.member_taken(tree, loader)
-  local is_harmless = HARMLESS_OF_REQUIRE[member] or (member == "main" or not access) and is_only_tested(tree, access or loader)
+  local is_harmless = HARMLESS_OF_REQUIRE[member]
+    or (member == "main" or not access) and is_only_tested(tree, access or loader)
   found.takes_any = found.takes_any or not is_harmless
 end
 

@@ -33,7 +33,7 @@ end
 local function plain_value(module, outer)
   local node, type = nodes.inner(module.tree, outer)
   local named = esbuild.named(module, node)
-  local named_type = named and module.tree:type(named)
+  local named_type = module.tree:type(named or node)
   if named and (nodes.FUNCTIONS[named_type] or nodes.CLASSES[named_type]) then return named, named_type end
   return node, type
 end
@@ -83,7 +83,9 @@ end
 local function frozen_literal(module, node)
   local callee, arguments = nodes.call(module.tree, node)
   local type = callee == "Object.freeze" and #arguments == 1 and module.tree:type(arguments[1])
-  return (type == "object" or type == "array") and not (module.declared.Object or module.bindings.Object) and arguments[1]
+  return (type == "object" or type == "array")
+      and not (module.declared.Object or module.bindings.Object)
+      and arguments[1]
     or nil
 end
 
