@@ -14,7 +14,7 @@ const SHAPES = `class Shape {
   get edge() { return this.size * this.sides; }
 }
 function sign(n) {
-  if (n < 0) { return 'minus'; } // é😀
+  if (Number(n) < 0) { return 'minus'; } // é😀
   switch (n) {
     case 0: return 'zero';
     default: return n > 9 ? 'many' : 'some';
@@ -42,8 +42,11 @@ tryEdits(
     ['a branch', 'minus', 'lib.js', "'minus'", "'less'"],
     ['an arm', 'some', 'lib.js', "'some'", "'few'"],
     ['branches that none took', '', 'lib.js', "'zero'", "'none'", 'lib.js', "'many'", "'lots'"],
-    ['a label', 'minus some', 'lib.js', 'case 0', 'case 2'],
+    ['a label', 'some', 'lib.js', 'case 0', 'case 2'],
     ['a declaration hoisted from a branch', 'minus some', 'lib.js', "return 'zero'", 'var n'],
+    ['code after a return that was taken', 'some', 'lib.js', '  switch', 'const m = n; if (m) {} switch'],
+    ['a declaration there that hides a name', 'minus some', 'lib.js', '  switch', 'const Number = 1; switch'],
+    ['a branch that no longer returns', 'minus', 'lib.js', "return 'minus'", 'n = 0'],
     ['a signature', 'arity text', 'lib.js', '(a, b)', '(a, b, c)'],
     ['a comment in a function whose text was read', 'text', 'lib.js', 'return a;', 'return a; /* a */'],
     ['quotes, semicolons and commas', '', 'lib.js', "'minus';", '"minus"', 'lib.js', 'spare }', 'spare, }'],
@@ -88,6 +91,8 @@ tryEdits(
     ['one that starts to throw', 'all', 'lib.js', 'repeat(2)', 'repeat(-1)'],
     ['a literal that makes another throw', 'all', 'lib.js', "['b', 'a']", 'null'],
     added('a new quiet one', '', 'const KEYS = new Set([Symbol("a"), Math.PI, Object.prototype.toString.call(1)]);'),
+    added('a map that only holds a function', '', 'const ACTS = new Map([[1, () => process.exit(1)]]);'),
+    added('a map of what is no entry', 'all', 'const ACTS = new Map([[1, 2], , ]);'),
     added('a new mutation', 'first', 'const ALIAS = { names }; const LAST = ALIAS.names.pop();'),
     added('a held function that is called', 'all', 'const DONE = TABLE.act();'),
     added('the clock', 'all', 'const NOW = new Date();'),

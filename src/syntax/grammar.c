@@ -42,6 +42,7 @@ static const char *const NODES[] = {
     [KIND_CASE] = " switch_case switch_default ",
     [KIND_CATCH] = " catch_clause ",
     [KIND_WITH] = " with_statement ",
+    [KIND_JUMP] = " return_statement throw_statement break_statement continue_statement ",
     [KIND_TERNARY] = " ternary_expression ",
     [KIND_BINARY] = " binary_expression ",
     [KIND_CALL] = " call_expression ",

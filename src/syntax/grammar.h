@@ -39,6 +39,7 @@ typedef enum {
   KIND_CASE,
   KIND_CATCH,
   KIND_WITH,
+  KIND_JUMP, // a statement that never goes on to the next
   KIND_TERNARY,
   KIND_BINARY,
   KIND_CALL,

@@ -60,7 +60,8 @@ static Hash hash_node(Tree *tree, uint32_t index) {
     Region *region = &tree->regions.items[nodes[child].region];
     region->hash = with_child(region->hash, &nodes[child], child == region->first);
     if (child != region->first) continue;
-    hash = hash_append(hash, &nodes[child].field, sizeof node->field);
+    Hash *around = region->parent == node->region ? &hash : &tree->regions.items[region->parent].hash;
+    *around = hash_append(*around, &nodes[child].field, sizeof node->field);
     if (is_function(node->kind)) hash = with_signature(tree, hash, region);
   }
   return hash;

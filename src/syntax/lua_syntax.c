@@ -152,6 +152,7 @@ static int regions(lua_State *L) {
     set_number(L, "owner", each->owner);
     set_number(L, "first", each->first);
     set_number(L, "parent", each->parent);
+    set_number(L, "sequel", each->sequel);
     lua_pushboolean(L, each->function != number);
     lua_setfield(L, -2, "branch");
     push_hash(L, each->hash);
@@ -167,6 +168,7 @@ static int ran(lua_State *L) {
   bool *marks = memset(lua_newuserdatauv(L, tree->regions.count, 0), 0, tree->regions.count);
   for (lua_Integer take = 1; lua_rawgeti(L, 2, take) == LUA_TSTRING; take++, lua_pop(L, 1))
     if (!tree_mark_ran(tree, lua_tostring(L, -1), lua_rawlen(L, -1), marks)) return 0;
+  if (!marks[0]) return 0;
   lua_newtable(L);
   for (uint32_t number = 1; number < tree->regions.count; number++)
     if (marks[number]) append(L, number);

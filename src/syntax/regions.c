@@ -1,6 +1,8 @@
 // Divides the tree into regions. A branch is one only where V8's count at its start can be trusted.
 #include "syntax/tree.h"
 
+#define MAX_SEQUELS 32 // of one block
+
 static bool names_nothing(const Tree *tree, uint32_t node) {
   for (uint32_t inner = node; inner < tree->nodes.items[node].after; inner++)
     if (tree->nodes.items[inner].kind == KIND_IDENTIFIER && !tree_spells(tree, inner, "undefined")) return false;
@@ -46,6 +48,51 @@ static uint32_t add_region(Tree *tree, uint32_t first, uint32_t parent, bool fun
   return number;
 }
 
+// Whether a block runs exactly once each time that its region is entered.
+static bool is_whole_region(const Tree *tree, uint32_t block) {
+  const Node *node = &tree->nodes.items[block];
+  const Region *region = &tree->regions.items[node->region];
+  if (node->kind != KIND_BLOCK || !node->region || region->sequel) return false;
+  bool is_case = tree->nodes.items[region->owner].kind == KIND_CASE;
+  return node->parent == region->owner && !is_case;
+}
+
+static bool always_jumps(const Tree *tree, uint32_t statement) {
+  const Node *nodes = tree->nodes.items;
+  uint32_t last = statement;
+  if (nodes[statement].kind == KIND_BLOCK) EACH_CHILD(tree, inner, statement) last = inner;
+  return nodes[last].kind == KIND_JUMP;
+}
+
+// Every `if` has a sequel, so that an edit in its branch changes no other region. A function that is declared later
+// can be called sooner, and so stays outside.
+static uint32_t add_sequel(Tree *tree, uint32_t condition, uint32_t parent) {
+  const Node *nodes = tree->nodes.items;
+  uint32_t block = nodes[condition].parent, first = nodes[condition].after, last = 0;
+  uint32_t count = tree->regions.items[parent].sequel + 1;
+  if (count > MAX_SEQUELS || !is_whole_region(tree, block)) return parent;
+  for (uint32_t at = first; at < nodes[block].after && nodes[at].kind != KIND_FUNCTION_DECLARATION;
+       at = nodes[at].after)
+    last = at;
+  if (!last) return parent;
+  uint32_t branch = tree_child(tree, condition, FIELD_CONSEQUENCE), number = add_region(tree, first, parent, false);
+  Region *region = &tree->regions.items[number];
+  region->after = nodes[last].after;
+  region->end = nodes[last].end;
+  region->sequel = count;
+  region->guard = always_jumps(tree, branch) ? nodes[branch].region : 0;
+  return number;
+}
+
+// The `if` that stands right before a statement, or 0.
+static uint32_t condition_before(const Tree *tree, uint32_t statement) {
+  const Node *nodes = tree->nodes.items;
+  uint32_t block = nodes[statement].parent, before = statement - 1;
+  if (nodes[block].kind != KIND_BLOCK || before == block) return 0;
+  while (nodes[before].parent != block) before = nodes[before].parent;
+  return nodes[before].kind == KIND_IF ? before : 0;
+}
+
 // The UTF-16 units of a character of UTF-8, counted at its first byte.
 static uint32_t units_of(unsigned char byte) { return byte >= 0xF0 ? 2 : (byte & 0xC0) != 0x80; }
 
@@ -76,7 +123,10 @@ void tree_divide(Tree *tree) {
     uncounted[index] = (uncounted[node->parent] && !body) || node->kind == KIND_CLASS_FIELD ||
                        node->kind == KIND_STATIC_BLOCK || node->kind == KIND_PARAMETERS;
     bool same_case = nodes[node->parent].kind == KIND_CASE && tree->regions.items[region].owner == node->parent;
-    if (starts_function(tree, node))
+    uint32_t condition = uncounted[index] ? 0 : condition_before(tree, index);
+    if (condition)
+      region = add_sequel(tree, condition, region);
+    else if (starts_function(tree, node))
       region = add_region(tree, index, region, true);
     else if (!uncounted[index] && !same_case && is_branch(tree, index))
       region = add_region(tree, index, region, false);

@@ -3,6 +3,8 @@
 #include "base/interner.h"
 #include "syntax/tree.h"
 
+#define MAX_SEARCHED_NODES 4096
+
 typedef struct {
   uint32_t name;
   uint32_t after; // the first node past its scope
@@ -37,11 +39,26 @@ static uint32_t scope_around(const Tree *tree, uint32_t node, bool hoisted) {
   return node;
 }
 
+// Whether a `let`, `const` or class of a sequel could mean anything to the code of its block outside the sequel.
+static bool matters_outside(const Tree *tree, uint32_t identifier, uint32_t block) {
+  const Node *nodes = tree->nodes.items, *name = &nodes[identifier];
+  const Region *sequel = &tree->regions.items[name->region];
+  if (nodes[block].after - block > MAX_SEARCHED_NODES) return true;
+  for (uint32_t at = block; at < nodes[block].after; at = at + 1 == sequel->first ? sequel->after : at + 1)
+    if (nodes[at].kind == KIND_IDENTIFIER && nodes[at].end - nodes[at].start == name->end - name->start &&
+        memcmp(tree->text + nodes[at].start, tree->text + name->start, name->end - name->start) == 0)
+      return true;
+  return false;
+}
+
 // What a branch declares for the scope around it is there whether or not the branch is taken.
 static void show_to_scope(Scopes *scopes, uint32_t identifier, uint32_t declarer, uint32_t scope) {
   Tree *tree = scopes->tree;
   Node *nodes = tree->nodes.items;
   if (nodes[identifier].region == nodes[scope].region) return;
+  bool lexical = nodes[declarer].kind == KIND_LEXICAL || nodes[declarer].kind == KIND_CLASS_DECLARATION;
+  if (lexical && tree->regions.items[nodes[identifier].region].sequel && !matters_outside(tree, identifier, scope))
+    return;
   Hash *hash = &nodes[scope].hash;
   *hash = hash_append(*hash, tree->text + nodes[identifier].start, nodes[identifier].end - nodes[identifier].start);
   *hash = hash_append(*hash, &nodes[declarer + 1].symbol, sizeof nodes->symbol);

@@ -21,13 +21,16 @@ typedef struct {
   bool line_start; // a line break parts it from the token before, where that could change the meaning
 } Node;
 
-// Code that runs or does not as one piece: the top level (region 0), a function, or a branch.
+// Code that runs or does not as one piece: the top level (region 0), a function, a branch, or a sequel, which is the
+// rest of a block after an `if`.
 typedef struct {
   Hash hash;
   uint32_t owner;        // the function, or the node that the branch belongs to
   uint32_t first, after; // its nodes
   uint32_t parent;
   uint32_t function;   // the region whose counters cover it: its own number, if it is a function
+  uint32_t sequel;     // for a sequel, how many of them lead up to it, itself included
+  uint32_t guard;      // for a sequel, the branch before it, if that always leaves the block
   uint32_t start, end; // in UTF-16 units, as V8 counts; a function's are its owner's, the top level's its wrapper's
 } Region;
 
@@ -55,8 +58,8 @@ typedef struct {
 const char *tree_index(Tree *tree, const char *text, size_t size, bool wrapped);
 void tree_free(Tree *tree);
 
-// Sets ran[region] for each region that a take shows to have run, and for those around it. A take is V8's ranges as
-// (start, end, count, flags). False if they are not of this text.
+// Sets ran[region] for each region that a take shows to have run, and for those around it; ran[0] only if it
+// shows the top level itself. A take is V8's ranges as (start, end, count, flags). False if they are not of this text.
 bool tree_mark_ran(const Tree *tree, const void *take, size_t size, bool *ran);
 
 // The passes of tree_index, in order.

@@ -81,6 +81,7 @@ function codeMaker(random) {
       () => js`if (${e()}) { ${b()} }`,
       () => js`if (${e()}) { ${b()} } else if (${e()}) out(${e()}); else { ${b()} }`,
       () => js`if (${e()}) return ${e()}\n`,
+      () => js`if (${e()}) { ${b()} ${new Part(() => random.pick(['return;', 'throw 1;', 'return 1;', '']))} }`,
       () => js`for (let i = 0; i < 2 && ${e()}; i++) { ${b(loop)} }`,
       () => js`for (const i of [${e()}].filter(Boolean)) { ${b(loop)} }`,
       () => js`for (const i in ${random.pick(['{}', '{ a: 1 }'])}) { ${b(loop)} }`,
@@ -99,6 +100,8 @@ function codeMaker(random) {
     return random.pick([
       () => js`var ${name} = ${e()};`,
       () => js`var ${name};`,
+      () =>
+        random.pick([`const ${name} = 1;`, `function ${random.pick(['h', 'isNaN'])}(${random.pick(['', 'a'])}) {}`]),
       () => js`{ let ${name} = 2; out(${e()}); }`,
       () => (random.chance(25) ? js`let ${random.pick(['w', 'k'])} = ${e()};` : js`{ function h() { return 1; } }`),
     ])();
@@ -118,7 +121,7 @@ function codeMaker(random) {
 
   function block(scope, depth) {
     const make = () => statement({ ...scope, nesting: scope.nesting + 1 }, depth);
-    return new Row(Array.from({ length: 1 + random.below(2) }, make), make, '\n');
+    return new Row(Array.from({ length: 1 + random.below(depth > 0 ? 3 : 2) }, make), make, '\n');
   }
 
   /** Parameters and a body. */

@@ -71,7 +71,8 @@ function cases.counts_are_in_utf16_and_must_fit_the_text()
   check.equal(tree:ran { take(script) }, {})
   check.equal(tree:ran { take(script, called, { 30, 35, 0, 0 }) }, { 1 })
   check.equal(tree:ran { take(script, { 7, 37, 1, 3 }) }, { 1, 2 }, "no block coverage")
-  check.equal(tree:ran { take({ 7, 37, 0, 1 }, { 30, 35, 1, 0 }) }, { 1, 2 }, "resumed in a later take")
+  check.equal(tree:ran { take(script), take({ 7, 37, 0, 1 }, { 30, 35, 1, 0 }) }, { 1, 2 }, "resumed in a later take")
+  check.equal(tree:ran { take(called) }, nil, "loaded before coverage began")
   check.equal(tree:ran { take(script, { 8, 36, 1, 1 }) }, nil, "another text")
 end
 

@@ -7,7 +7,7 @@ local syntax = require("tcm.host.syntax")
 local module = {}
 
 -- A watch meets ever new texts. Past this many bytes of them, the cache starts again.
-local MAX_CACHED_BYTES = 24 << 20
+local MAX_CACHED_BYTES = 16 << 20
 
 ---@class KeyedRegion: Region
 ---@field key string
@@ -63,7 +63,8 @@ local function name_regions(self)
     region.unit = unit
     local prefix = key_prefix(self, region)
     counts[prefix] = (counts[prefix] or 0) + 1
-    region.key = prefix .. "/" .. counts[prefix]
+    region.key = region.sequel > 1 and prefix:gsub("%+%d+$", "") .. "+" .. region.sequel
+      or prefix .. "/" .. counts[prefix]
     self.by_key[region.key] = region
   end
   return true
@@ -94,6 +95,7 @@ function module.parse(text, wrapped)
     cached_bytes = cached_bytes + #text
     if cached_bytes > MAX_CACHED_BYTES then
       cache, cached_bytes = {}, #text
+      collectgarbage() -- which does not know how much memory a tree holds
     end
     local parsed = index(text:find("^\239\187\191") and text:sub(4) or text, wrapped or false)
     if parsed then parsed.id = id end

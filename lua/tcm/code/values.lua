@@ -14,6 +14,7 @@ local PLAIN = lists.set { "number", "string", "regex", "true", "false", "null" }
 local MENTIONS = lists.set { "identifier", "undefined", "shorthand_property_identifier" }
 local PRIMITIVE = lists.set { "number", "string", "template_string", "true", "false", "null", "unary_expression" }
 local PRIMITIVE_CALLS = lists.set { "Symbol", "Symbol.for", "String", "Number", "BigInt" }
+local HOLDERS = { ["Object.freeze"] = "Object", ["new Set"] = "Set", ["new Map"] = "Map" }
 local LOGICAL = lists.set { "&&", "||", "??" }
 
 ---@param module Module
@@ -77,31 +78,38 @@ local function split_class(module, class, parts)
   end
 end
 
+---The literal in `Object.freeze({…})`, `new Set([…])` or `new Map([[…]])`, which do no more than hold it.
 ---@param module Module
 ---@param node Node
----@return Node? literal what `Object.freeze({…})` is given
-local function frozen_literal(module, node)
-  local callee, arguments = nodes.call(module.tree, node)
-  local type = callee == "Object.freeze" and #arguments == 1 and module.tree:type(arguments[1])
-  return (type == "object" or type == "array")
-      and not (module.declared.Object or module.bindings.Object)
-      and arguments[1]
-    or nil
+---@return Node?
+local function held_literal(module, node)
+  local tree = module.tree
+  local holder, arguments = nodes.call(tree, node)
+  if tree:type(node) == "new_expression" and tree:child(node, "arguments") then
+    holder = "new " .. (nodes.path(tree, tree:child(node, "constructor")) or "")
+    arguments = tree:children(tree:child(node, "arguments"))
+  end
+  local global, literal = HOLDERS[holder], arguments[1]
+  if not global or #arguments ~= 1 or module.declared[global] or module.bindings[global] then return nil end
+  local type = tree:type(literal)
+  local function is_no_entry(entry) return tree:type(entry) ~= "array" end
+  if global == "Map" and (tree:has(literal, ",") or lists.find(tree:children(literal), is_no_entry)) then return nil end
+  return (type == "array" or type == "object" and global == "Object") and literal or nil
 end
 
 function split(module, outer, parts)
   local tree = module.tree
   local node, type = plain_value(module, outer)
-  local import, frozen = import_under(module, node), frozen_literal(module, node)
+  local import, held = import_under(module, node), held_literal(module, node)
   if PLAIN[type] or nodes.FUNCTIONS[type] or type == "template_string" and tree:after(node) == node + 1 then return end
   if type == "unary_expression" and tree:text(node):find("^[-!~v][oid ]*[%d.]+$") then return end
   if MENTIONS[type] then
     table.insert(parts.stored, node)
   elseif import and import.request.form == "vite" then
     table.insert(parts.stored, node + 1) -- in the source, it was a plain name
-  elseif frozen then
+  elseif held then
     table.insert(parts.stored, tree:mentions(node)[1])
-    split(module, frozen, parts)
+    split(module, held, parts)
   elseif nodes.CLASSES[type] then
     split_class(module, node, parts)
   elseif type == "array" or type == "object" then

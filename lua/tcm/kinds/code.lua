@@ -20,7 +20,8 @@ local function place_of(codebase, name, detail)
   if not (module and region) then return "" end
   local is_definition = region.parent == 0 and not region.branch and not detail:find("^%x%x%x%x%x%x%x%x\t!")
   local line = select(2, module.text:sub(1, (module.tree:span(region.first))):gsub("\n", "")) + 1
-  return is_definition and "" or (" (the %s at line %d)"):format(region.branch and "branch" or "function", line)
+  local what = region.sequel > 0 and "code from" or region.branch and "branch at" or "function at"
+  return is_definition and "" or (" (the %s line %d)"):format(what, line)
 end
 
 ---@type Kind

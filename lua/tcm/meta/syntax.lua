@@ -4,12 +4,13 @@ local syntax = {}
 ---A node of a tree, by its place in preorder. The root is 0.
 ---@alias Node integer
 
----Code that runs or does not as one piece: a function's parameters and body, or a branch.
+---Code that runs or does not as one piece: a function's parameters and body, a branch, or a sequel.
 ---@class Region
 ---@field owner Node the function, or what the branch belongs to
 ---@field first Node
 ---@field parent integer the region around it; 0 for the top level
----@field branch boolean
+---@field branch boolean it is no function
+---@field sequel integer for the rest of a block after an `if`, its place among those; else 0
 ---@field hash string of its syntax, without the regions within
 
 ---The syntax of a JavaScript text, without comments and punctuation. Types and fields are tree-sitter-javascript's.
@@ -92,7 +93,7 @@ function Tree:declarations() end
 ---@return Region[]
 function Tree:regions() end
 
----The regions that ran, in order; nil if the takes are not of this text.
+---The regions that ran, in order; nil if the takes are not of this text, or do not cover its loading.
 ---@param takes string[]
 ---@return integer[]?
 function Tree:ran(takes) end
