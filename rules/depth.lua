@@ -1,5 +1,5 @@
 -- How finely a test's coverage is recorded. By blocks, an edit to a branch reruns only the tests that took it, but
--- counting blocks makes a hot loop 5 to 18 times slower.
+-- counting blocks makes a hot loop several times slower.
 local tcm = require("tcm")
 
 tcm.rule {
@@ -7,7 +7,7 @@ tcm.rule {
   type = "integer",
   min = 0,
   help = "A test in which V8 counted more blocks than this in each millisecond is recorded by functions from then on.",
-  default = 20000,
+  default = 10000,
 }
 
 tcm.rule {

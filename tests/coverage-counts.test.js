@@ -92,23 +92,34 @@ const MAIN = `const probe = require(process.env.TCM_PROBE);
     process.exit();
   })();`;
 
-test(`V8 counts exactly the trusted places that ran (seed ${SEED})`, (t) => {
+const ROUNDS = ['first', 'hot', 'last'];
+
+/** Runs the programs, and says of each marker in each round whether it has run so far, and whether V8 counted it. */
+function judge(t, depth) {
   const generate = generator(seeded(SEED));
   const programs = Object.fromEntries(Array.from({ length: PROGRAMS }, (_, n) => [`p${n}.js`, generate()]));
   const p = project(t, { ...programs, 'main.js': MAIN });
-  const rounds = ['first', 'hot', 'last'];
-  const run = covered(p, ['--expose-gc', 'main.js'], { sections: rounds });
+  const run = covered(p, ['--expose-gc', 'main.js'], { depth, sections: ROUNDS });
   assert.ok(run.ok, run.output);
-  const hits = JSON.parse(p.read('hits.json')).map((list) => new Set(list));
-  const tally = { ran: 0, spared: 0 };
-  rounds.forEach((round, index) => {
-    for (const [name, text] of Object.entries(programs)) {
-      for (const [marker, n] of text.matchAll(/hit\((\d+)\)/g)) {
-        const ran = hits.slice(0, index + 1).some((set) => set.has(Number(n))); // the modules are shared
-        assert.equal(run.sections[round].ran(name, marker), ran, `${marker} in the ${round} round of\n${text}`);
-        tally[ran ? 'ran' : 'spared']++;
-      }
-    }
+  const hits = JSON.parse(p.read('hits.json'));
+  const verdicts = ROUNDS.flatMap((round, index) => {
+    const soFar = new Set(hits.slice(0, index + 1).flat());
+    return Object.entries(programs).flatMap(([name, text]) =>
+      [...text.matchAll(/hit\((\d+)\)/g)].map(([marker, n]) => ({
+        ran: soFar.has(Number(n)),
+        counted: run.sections[round].ran(name, marker),
+        place: `${marker} in the ${round} round of\n${text}`,
+      })),
+    );
   });
-  assert.ok(tally.ran > 500 && tally.spared > 500, JSON.stringify(tally));
+  assert.ok(verdicts.filter(({ ran }) => ran).length > 500 && verdicts.filter(({ counted }) => !counted).length > 100);
+  return verdicts;
+}
+
+test(`by blocks, V8 counts exactly the trusted places that ran (seed ${SEED})`, (t) => {
+  for (const { ran, counted, place } of judge(t, 'blocks')) assert.equal(counted, ran, place);
+});
+
+test(`by functions, it counts at least those (seed ${SEED})`, (t) => {
+  for (const { ran, counted, place } of judge(t, 'functions')) assert.ok(counted || !ran, place);
 });

@@ -144,6 +144,17 @@ test('a section inherits the runs of modules that stay loaded, but not of those 
   assert.deepEqual(b.among('lib.js', ALL), ['ONE']);
 });
 
+test('by functions, a script that V8 reuses counts for the later section too', (t) => {
+  const main = `${PROBE} const filename = __dirname + '/lib.js', text = ${JSON.stringify(`${BODY} one();`)};
+    for (const section of ['a', 'b']) {
+      probe.begin(section); probe.compiled(filename, text, 'runner');
+      require('node:vm').runInNewContext(text, {}, { filename });
+    }`;
+  for (const depth of ['blocks', 'functions']) {
+    assert.deepEqual(run(t, main, { depth, sections: ['b'] }).sections.b.among('lib.js', ALL), ['ONE']);
+  }
+});
+
 test("a runner's own start counts by content, and a kill is a doubt for the open section alone", (t) => {
   const main = `${PROBE} require('./config.js');
     probe.begin('a'); require('./lib.js').one(); probe.end();
@@ -205,6 +216,21 @@ test("node:test's own coverage report is as without tcm", (t) => {
   });
   assert.deepEqual(table(result.output), table(`${plain.stdout}`));
   assert.ok(isWhole(result, 'lib.js'));
+});
+
+test('a Node that runs others by --test is no doubt', (t) => {
+  assert.deepEqual(run(t, `require('./lib.js').one();`, { args: ['--test'] }).among('lib.js', ALL), ['ONE']);
+});
+
+test('code from a compile cache counts by functions', (t) => {
+  const main = `const vm = require('node:vm'), fs = require('node:fs'), filename = __dirname + '/lib.js';
+    const cachedData = process.argv[2] && fs.readFileSync('cache');
+    const script = new vm.Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+    script.runInThisContext();
+    if (cachedData) one(); else fs.writeFileSync('cache', (one(), two(), script.createCachedData()));`;
+  const p = project(t, { 'lib.js': BODY, 'main.js': main });
+  spawnSync(process.execPath, ['main.js'], { cwd: p.root, env: p.env });
+  assert.deepEqual(covered(p, ['main.js', 'cached']).among('lib.js', ALL), ['ONE']);
 });
 
 test('a program sees nothing of the probe', (t) => {

@@ -3,6 +3,7 @@
 
 const { readFileSync, readdirSync } = require('node:fs');
 const { resolve } = require('node:path');
+const { runInThisContext } = require('node:vm');
 const inputs = require('./inputs.cjs');
 const { threadId } = require('./report.cjs');
 const session = require('./session.cjs');
@@ -32,15 +33,20 @@ const harvested = new Set();
  * @property {number} length of the compiled text, or -1 if its top level is not in this take
  */
 
-/** Runs once after each take, so a take that does not count it once has been robbed. */
-function tcmCanary() {}
+let canaries = 0;
+
+/** Runs a new function, so that the next take shows whether it has been robbed. */
+function releaseCanary() {
+  runInThisContext(`(function tcmCanary() {})(${canaries++})`, 'tcm:probe/canary');
+}
 
 function start() {
   if (!nodeFolder) {
     session.send('Profiler.enable');
-    session.send('Profiler.startPreciseCoverage', `{"callCount":true,"detailed":${blocks}}`);
+    // Counting calls without blocks would turn the optimizer off. Without counts, V8 reports each function only once.
+    session.send('Profiler.startPreciseCoverage', `{"callCount":${blocks},"detailed":${blocks}}`);
   }
-  tcmCanary();
+  releaseCanary();
 }
 
 /**
@@ -84,7 +90,7 @@ function take(wanted) {
   const takes = nodeFolder
     ? inputs.unseen(() => takeThroughNode(nodeFolder))
     : [session.send('Profiler.takePreciseCoverage')];
-  tcmCanary();
+  releaseCanary();
   const json = takes.join('');
   if (CANARY.exec(json)?.[1] !== `${blocks}`) throw new Error("something else took or reset V8's counters");
   let counted = 0;
@@ -92,5 +98,5 @@ function take(wanted) {
   return { scripts: cutScripts(json, wanted), counted };
 }
 
-module.exports = { start, take };
+module.exports = { blocks, start, take };
 //# sourceURL=tcm:probe/counters

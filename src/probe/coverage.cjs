@@ -4,6 +4,7 @@
 const counters = require('./counters.cjs');
 const endings = require('./endings.cjs');
 const { escape, takeEscaped } = require('./escapes.cjs');
+const { Mode, withMode } = require('./inputs-channel.cjs');
 const { own } = require('./inputs-env.cjs');
 const inputs = require('./inputs.cjs');
 const native = require('./native.cjs');
@@ -38,7 +39,7 @@ function record(...steps) {
     try {
       step();
     } catch (error) {
-      report.add('failed', `${error?.message}`);
+      withMode(Mode.MUTED, false, () => inputs.doubt('uncounted', `${error?.message ?? error}`));
     }
   }
   busy = false;
@@ -59,7 +60,8 @@ function introduce(script) {
   introduced.add(script.id);
   const path = /** @type {string} */ (texts.ownPath(script.url));
   const { text, via = '', byRunner = false } = texts.compiledText(script, path);
-  report.add('script', script.id, path, script.length, text === undefined ? '' : report.store(text), via, byRunner);
+  const file = text === undefined ? '' : report.store(text);
+  report.add('script', script.id, path, script.length, file, via, byRunner && counters.blocks);
 }
 
 function addCounts() {
@@ -114,7 +116,7 @@ function finish() {
  */
 function begin(section) {
   inputs.unseen(() => delete env.TCM_COVERAGE);
-  record(started ? take : start, () => report.add('begin', section), owe);
+  if (session.connect()) record(started ? take : start, () => report.add('begin', section), owe);
 }
 
 function end() {
@@ -140,7 +142,7 @@ endings.follow({
   startedWorker: (id) => started && record(() => report.add('worker', id)),
 });
 session.onRival(yieldCounters);
-if (onlySections) inputs.covered(false);
+if (onlySections || !session.connect()) inputs.covered(false);
 else record(start, owe);
 
 module.exports = { begin, compiled, end, escape, transformedBy: texts.transformedBy };

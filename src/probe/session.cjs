@@ -28,13 +28,22 @@ function receive(message) {
   }
 }
 
+/** Whether this thread has an inspector. The process that runs `node --test` may not. */
+function connect() {
+  try {
+    connection ??= new Connection(receive);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Sends a command, and returns V8's answer as JSON.
  * @param {string} method
  * @param {string} [params] as JSON
  */
 function send(method, params = '{}') {
-  connection ??= new Connection(receive);
   answer = '';
   apply(dispatch, connection, [`{"id":1,"method":"${method}","params":${params}}`]);
   if (!answer.startsWith('{"id":1,"result"')) throw new Error(`${method} answered ${answer}`);
@@ -80,5 +89,5 @@ function onRival(callback) {
   );
 }
 
-module.exports = { onRival, scripts, send, source };
+module.exports = { connect, onRival, scripts, send, source };
 //# sourceURL=tcm:probe/session

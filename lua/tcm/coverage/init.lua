@@ -144,7 +144,7 @@ end
 ---@param period Period
 ---@return Period
 local function legacy(period)
-  local runs = lists.filter(period.runs, function(run) return not run.script.by_runner end)
+  local runs = lists.filter(period.runs, function(run) return not run.script.renewed end)
   return { command = period.command, runs = runs, shown = #runs > 0 and period.shown or {}, counted = 0, doubts = {} }
 end
 

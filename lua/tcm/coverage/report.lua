@@ -11,7 +11,7 @@ local report = {}
 ---@field length integer of its text in UTF-16 units, or -1 if that is not known
 ---@field text_file? string in the run's folder; without it, Node's own loader read the text
 ---@field via? string
----@field by_runner? boolean a runner compiled it, as it does anew for each section
+---@field renewed? boolean each section that uses it loads it anew, and V8 counts that in full
 
 ---A stretch of a thread's life, all in one section or all outside.
 ---@class Period
@@ -72,20 +72,20 @@ function records.command(reader, command) reader.period.command = command end
 
 function records.worker(reader, id) reader.workers[math.floor(id)] = reader.period end
 
-function records.script(reader, id, path, length, text_file, via, by_runner)
+function records.script(reader, id, path, length, text_file, via, renewed)
   reader.by_id[id] = {
     path = path,
     length = math.floor(length),
     text_file = text_file ~= "" and text_file or nil,
     via = via ~= "" and via or nil,
-    by_runner = by_runner,
+    renewed = renewed,
   }
   table.insert(reader.scripts, reader.by_id[id])
 end
 
 ---A script that may have run, while another tool had the counters. Each period has all of its own.
 function records.loaded(reader, path)
-  table.insert(reader.period.runs, { script = { path = path, length = -1, by_runner = true } })
+  table.insert(reader.period.runs, { script = { path = path, length = -1, renewed = true } })
 end
 
 function records.counted(reader, sum) reader.period.counted = reader.period.counted + math.floor(sum) end
@@ -93,11 +93,6 @@ function records.counted(reader, sum) reader.period.counted = reader.period.coun
 function records.escaped(reader, path) table.insert(reader.escaped, path) end
 
 function records.shown(reader, text) table.insert(reader.period.shown, text) end
-
-function records.failed(reader, message)
-  local doubt = { reason = "uncounted", subject = message }
-  table.insert(reader.period.doubts, doubt)
-end
 
 ---@param reader ReportReader
 ---@param line string
