@@ -9,6 +9,7 @@
  * @property {string[]} wrapper what stands before and after the code, which in Jest 30 is nothing
  */
 
+const WRAPPER = /^(\0|\(\{"Object\.<anonymous>":function\([\w$,]*\)\{\0\n\}\}\);)$/;
 const SYNTAX = ['supportsDynamicImport', 'supportsExportNamespaceFrom', 'supportsStaticESM', 'supportsTopLevelAwait'];
 
 /** @param {Via} via */
@@ -22,6 +23,8 @@ function formatVia({ project, options, async, wrapper }) {
  */
 function parseVia(via) {
   const [project, enabled, async, ...wrapper] = JSON.parse(via);
+  // It may come from a shared cache, and must bring no code of its own.
+  if (wrapper.length !== 2 || !WRAPPER.test(wrapper.join('\0'))) throw new Error('not a wrapper of Jest');
   const options = Object.fromEntries([...SYNTAX, 'instrument'].map((name) => [name, enabled.includes(name)]));
   return { project, options, async, wrapper };
 }

@@ -25,6 +25,8 @@ function formatVia({ name, environment, instrumented, head }) {
  */
 function parseVia(via) {
   const [name, environment, instrumented, head] = JSON.parse(via);
+  // It may come from a shared cache, and must bring no code of its own.
+  if (HEAD.exec(head)?.[0] !== head) throw new Error('not a wrapper of Vitest');
   return { name, environment, instrumented, head };
 }
 
