@@ -139,9 +139,9 @@ test('a terminal gets colours, unless NO_COLOR is set', (t) => {
   assert.deepEqual([coloured('1'), coloured('')], [false, true]);
 });
 
-test('a run ends when its reader goes, and fails when its output is lost', async (t) => {
+test('a watch ends when its reader goes, and a run fails when its output is lost', async (t) => {
   const p = project(t, { ...SHAPES, 'test/endless.test.js': spec('setInterval(() => {}, 1000);') });
-  const child = p.start(['test'], { stdio: ['ignore', 'pipe', 'ignore'], env: { TCM_SUITE_SLOTS: '3' } });
+  const child = p.start(['test', '--watch'], { stdio: ['ignore', 'pipe', 'ignore'], env: { TCM_SUITE_SLOTS: '3' } });
   child.stdout.destroy();
   assert.deepEqual(await once(child, 'exit'), [null, 'SIGPIPE']);
   const full = spawnSync('sh', ['-c', '"$0" test area --json >/dev/full', TCM], {
