@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
@@ -114,6 +114,18 @@ test('a tcm inside a test works under its slot, one test at a time', (t) => {
   const call = `require('child_process').execFileSync('tcm', ['test'], ${JSON.stringify(options)});`;
   home.write({ 'test/outer.test.js': spec(call) });
   home.expect({ outer: 'passed' }, ['outer'], ONE);
+});
+
+test('a tcm whose shell has become the holder is not inside a test', async (t) => {
+  const home = project(t, SHAPES);
+  const holder = neighbour(home, 'holder', 1, `require('fs').writeFileSync('held', ''); setInterval(() => {}, 1000);`);
+  const second = `until [ -e held ]; do sleep 0.02; done; cd ../sample; exec tcm test 2>../said`;
+  const options = { cwd: holder.root, env: { ...home.env, ...ONE.env }, stdio: 'ignore' };
+  const shell = spawn('sh', ['-c', `(${second}) & exec tcm test`], options);
+  t.after(() => shell.kill('SIGKILL'));
+  await until(() => fs.existsSync(home.path('../said')) && /waiting/.test(home.read('../said')));
+  shell.kill('SIGKILL');
+  await until(() => processesWith(`TCM_SLOTS_DIR=${home.env.TCM_SLOTS_DIR}`).length === 0);
 });
 
 test('the default budget follows the CPUs allowed', (t) => {

@@ -4,7 +4,7 @@ local http = require("tcm.host.http")
 local lists = require("tcm.lists")
 local uv = require("luv")
 
----@class Request
+---@class PendingRequest
 ---@field url string
 ---@field body? string
 ---@field resume fun(reply: HttpReply)
@@ -13,7 +13,7 @@ local uv = require("luv")
 ---@field private client HttpClient
 ---@field private poll uv.uv_poll_t
 ---@field private timer uv.uv_timer_t
----@field private unanswered table<integer, Request> by number
+---@field private unanswered table<integer, PendingRequest> by number
 ---@field private made integer
 ---@field private started integer
 ---@field private room integer for more to start

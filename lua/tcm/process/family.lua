@@ -63,19 +63,18 @@ function family.members(sessions)
   return members
 end
 
----The processes that tcm descends from. An orphan still descends from its session's leader.
----@return table<integer, true>
+---The processes of other sessions that tcm descends from. An orphan still descends from its session's leader.
+---@return table<integer, boolean>
 function family.ancestors()
-  local found = {}
+  local found, own = {}, look_up(OWN_PID)
   local function climb(pid)
-    local relative = not found[pid] and look_up(pid)
-    if not relative then return end
-    found[pid] = true
+    local relative = found[pid] == nil and look_up(pid)
+    if not (relative and own) then return end
+    found[pid] = relative.session ~= own.session
     climb(relative.parent)
     climb(relative.session)
   end
   climb(OWN_PID)
-  found[OWN_PID] = nil
   return found
 end
 

@@ -42,7 +42,8 @@ function budget.of_cpus(system)
   local last_online = tonumber(online and online:match("(%d+)%s*$")) or math.huge
   local most, numbers = cgroup_quota(system), {}
   for first, last in (allowed or "0"):gmatch("(%d+)%-?(%d*)") do
-    for cpu = tonumber(first), math.min(tonumber(last) or assert(tonumber(first)), last_online, budget.MOST_SLOTS - 1) do
+    local from = assert(tonumber(first))
+    for cpu = from, math.min(tonumber(last) or from, last_online, budget.MOST_SLOTS - 1) do
       if #numbers < most then table.insert(numbers, cpu + 1) end
     end
   end
