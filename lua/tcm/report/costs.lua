@@ -1,5 +1,5 @@
 -- How much test time a change to each definition would rerun, going by each test's newest kept run.
-local dependencies = require("tcm.dependencies")
+local details = require("tcm.code.details")
 local files = require("tcm.files")
 
 ---@class Cost
@@ -12,18 +12,34 @@ local files = require("tcm.files")
 ---@field ms number
 ---@field definitions Cost[]  costliest first
 
----The definitions that a run depends on. A file that counts whole stands for all of its own.
+---Makes a memory of which names are constants or variables of a module, and not imports, globals or functions.
+---@param codebase Codebase
+---@return fun(file: string, name: string): boolean
+local function values_of(codebase)
+  local modules = {}
+  return function(file, name)
+    if modules[file] == nil then modules[file] = require("tcm.code.module").of_file(codebase, file) or false end
+    local binding = modules[file] and modules[file].bindings[name]
+    local unit = binding and not binding.request and binding.unit
+    return unit and unit.declared ~= "function" and unit.declared ~= "class" or false
+  end
+end
+
+---The definitions that a run executed, and the values that it read. A file that counts whole stands for all its own.
 ---@param run KeptRun
 ---@param own_file string
+---@param is_value fun(file: string, name: string): boolean
 ---@return table<string, true>
-local function definitions_of(run, own_file)
+local function definitions_of(run, own_file, is_value)
   local names = {}
   for _, dependency in ipairs(run.dependencies) do
-    if dependency.kind == "code" and dependency.name ~= own_file then
-      if not dependency.details then names[dependency.name .. " (whole file)"] = true end
+    local file = dependency.name
+    if dependency.kind == "code" and file ~= own_file then
+      if not dependency.details then names[file .. " (whole file)"] = true end
       for detail in pairs(dependency.details or {}) do
-        local definition = dependencies.kinds.code.definition(detail)
-        if definition then names[dependency.name .. "#" .. definition] = true end
+        local name, question = details.split(detail)
+        local is_used = question:sub(1, 1) == "=" or question == "name" and is_value(file, name)
+        if name ~= "" and is_used then names[file .. "#" .. name] = true end
       end
     end
   end
@@ -33,7 +49,7 @@ end
 ---@param codebase Codebase
 ---@return Costs
 return function(codebase)
-  local store, by_name = codebase.store, {}
+  local store, by_name, is_value = codebase.store, {}, values_of(codebase)
   local costs = { tests = 0, ms = 0, definitions = {} }
   for _, test in ipairs(store:tests()) do
     local file = files.type(codebase.root .. "/" .. test) and test or test:match("^(.*)#") or test
@@ -41,7 +57,7 @@ return function(codebase)
     local run = newest and store:load(newest.id)
     if run then
       costs.tests, costs.ms = costs.tests + 1, costs.ms + run.ms
-      for name in pairs(definitions_of(run, file)) do
+      for name in pairs(definitions_of(run, file, is_value)) do
         local cost = by_name[name] or { name = name, tests = 0, ms = 0 }
         if not by_name[name] then table.insert(costs.definitions, cost) end
         by_name[name], cost.tests, cost.ms = cost, cost.tests + 1, cost.ms + run.ms
