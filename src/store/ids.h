@@ -1,5 +1,9 @@
-// A set of row ids as the store holds it. Rows made by one run are neighbours, so it is a list of stretches: for
-// each, the gap before it and its length, as LEB128. A checksum follows.
+// A set of row ids as the store holds it: 16-bit steps from 0 upwards, and then a checksum. Steps of one size are
+// read several times faster than numbers of any length, and a large suite has millions.
+//
+//   0nnn…   the id n further on is in the set
+//   10nn…   the next n ids are, as rows made by one run are neighbours
+//   11nn…   go n times 2^15 further on
 #pragma once
 
 #include "base/array.h"

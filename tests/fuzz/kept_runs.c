@@ -13,6 +13,9 @@ static void read_ids(const uint8_t *data, size_t size) {
   Ids ids = {0}, again = {0};
   if (ids_unpack(sealed.items, sealed.count, &ids) && ids.count && ids.count < 1 << 16) {
     ids_pack(&ids, &packed);
+    ids_unpack(packed.items, packed.count, &ids); // A step of 0 repeats an id, and packing leaves repeats out.
+    packed.count = 0;
+    ids_pack(&ids, &packed);
     bool whole = ids_unpack(packed.items, packed.count, &again);
     assert(whole && again.count == ids.count && !memcmp(again.items, ids.items, ids.count * sizeof *ids.items));
   }

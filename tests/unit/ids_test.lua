@@ -18,6 +18,15 @@ return {
     end
   end,
 
+  ["a long stretch takes a few bytes"] = function()
+    local list = {}
+    for index = 1, 40000 do
+      list[index] = 65535 + index
+    end
+    check.equal(table.concat(ids.unpack(ids.pack(list)), " "), table.concat(list, " "))
+    check.equal(#ids.pack(list) < 24, true)
+  end,
+
   ["a changed or missing byte is noticed"] = function()
     for _ = 1, 300 do
       local packed = ids.pack(random_list())
