@@ -7,14 +7,6 @@ local report = require("tcm.report")
 
 local MISTAKE, FAULT = 2, 70
 
----Ends a watch whose reader has gone, as SIGPIPE would. Any other run goes on to its verdicts, and keeps its passes.
-local function stop_soon()
-  async.spawn(function()
-    async.sleep(1)
-    require("tcm.process.interrupt").raise(require("luv").constants.SIGPIPE)
-  end)
-end
-
 ---@param args string[]
 ---@return integer status
 local function run(args)
@@ -25,7 +17,6 @@ local function run(args)
     local help = require("tcm.cli.help")
     console.stdout:write(command and help.of_command(command) or help.of_tcm())
   else
-    if options.watch then console.on_broken = stop_soon end
     return async.run(require("tcm.commands." .. command.name), options) or 0
   end
   return 0

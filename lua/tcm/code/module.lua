@@ -6,7 +6,7 @@ local syntax = require("tcm.host.syntax")
 
 local module = {}
 
--- A watch meets ever new texts. Past this many bytes of them, the cache starts again.
+-- Past this many bytes of text, the cache starts again.
 local MAX_CACHED_BYTES = 16 << 20
 
 ---@class KeyedRegion: Region
@@ -85,6 +85,12 @@ end
 ---@type table<string, Module|false>, integer
 local cache, cached_bytes = {}, 0
 
+---Empties the cache. A watch meets ever new texts, and does this between its rounds.
+function module.forget()
+  cache, cached_bytes = {}, 0
+  collectgarbage() -- which does not know how much memory a tree holds
+end
+
 ---Nothing if the text does not parse, or is past the limits.
 ---@param text string
 ---@param wrapped? boolean it is what a transformer made, which a loader may have put a function around
@@ -92,11 +98,8 @@ local cache, cached_bytes = {}, 0
 function module.parse(text, wrapped)
   local id = hash.of(text, wrapped and "wrapped" or "")
   if cache[id] == nil then
+    if cached_bytes + #text > MAX_CACHED_BYTES then module.forget() end
     cached_bytes = cached_bytes + #text
-    if cached_bytes > MAX_CACHED_BYTES then
-      cache, cached_bytes = {}, #text
-      collectgarbage() -- which does not know how much memory a tree holds
-    end
     local parsed = index(text:find("^\239\187\191") and text:sub(4) or text, wrapped or false)
     if parsed then parsed.id = id end
     cache[id] = parsed or false

@@ -1,4 +1,6 @@
 -- tcm test --watch: rounds of `tcm test`, each on a codebase opened anew, for as long as files change.
+local async = require("tcm.async")
+local console = require("tcm.report.console")
 local dependencies = require("tcm.dependencies")
 local errors = require("tcm.errors")
 local events = require("tcm.events")
@@ -127,6 +129,13 @@ local function start(options)
   local codebase <close> = require("tcm.codebase").open()
   local changes = require("tcm.watch.changes")(codebase.root)
   process.on_interrupt(function() changes:force() end)
+  -- A single run goes on to its verdicts without a reader. A watch never would end, so it does as SIGPIPE says.
+  console.on_broken = function()
+    async.spawn(function()
+      async.sleep(0)
+      require("tcm.process.interrupt").raise(uv.constants.SIGPIPE)
+    end)
+  end
   return {
     root = codebase.root,
     options = options,
@@ -161,7 +170,7 @@ return function(options)
     try_round(watch, saves)
     watch.is_first = false
     patience_ms = watch.is_news and 0 or math.min(MAX_PATIENCE_MS, 2 * patience_ms + 20)
-    collectgarbage()
+    require("tcm.code.module").forget()
     saves = watch.changes:wait(patience_ms)
   end
   return 1
