@@ -95,6 +95,12 @@ test('ctx:exec takes words, a folder, variables, an input and a time limit', (t)
   p.says(1, /stages\.lua:8: ctx:exec takes a slot of its own/, ['verify', 'nested']);
 });
 
+test('of a flood of output, the stage gets all and the screen its two ends', (t) => {
+  const flood = String.raw`ctx:exec { "sh", "-c", [[echo first; head -c 3000000 /dev/zero | tr '\0' '\r'; echo last]] }`;
+  const p = staged(t, { loud: [`print(#${flood}.stdout)`] });
+  p.says(0, /^ +first\n+ +\[\d+ bytes left out\]\n+ +last\n +3000011$/m, ['verify', 'loud']);
+});
+
 test('a kept command gives its output again, until what it read or wrote changes', (t) => {
   const copy = `local done = ctx:exec { "sh", "-c", "cat in.txt | tee out.txt", "sh", os.getenv("TOKEN"), keep = true }
     print("got", done.kept, done.stdout)`;

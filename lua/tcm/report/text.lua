@@ -54,7 +54,7 @@ function text.output(output, coloured)
   return (
     text
       .utf8(output)
-      :gsub("\r+\n", "\n")
+      :gsub("\r\n", "\n")
       :gsub("\r", "\n")
       :gsub("\27%][^\a\27\n]*[\a\27]\\?", "")
       :gsub("[\0-\8\11-\26\28-\31\127]", "")

@@ -78,6 +78,15 @@ local function run_under_a_slot(context, launch)
   return exit
 end
 
+---As much of an output as is shown of a test's. The stage itself gets all of it.
+---@param output string
+---@return string
+local function shortened(output)
+  local half = require("tcm").rules.OUTPUT_BYTES // 2
+  if #output <= 2 * half then return output end
+  return ("%s\n[%d bytes left out]\n%s"):format(output:sub(1, half), #output - 2 * half, output:sub(-half))
+end
+
 ---@param exit Exit|CommandResult
 ---@return tcm.Done
 local function done_of(exit)
@@ -102,7 +111,7 @@ function commands.exec(context, command)
   local done = done_of(exit)
   -- With `check = false` the stage has taken the outcome, output included, into its own hands.
   if command.check ~= false then
-    local output = (done.stdout .. done.stderr):match("^.*%S")
+    local output = shortened(done.stdout .. done.stderr):match("^.*%S")
     if output then events.emit { type = "output", text = output } end
     if exit.timed_out then error(("%s did not end within %g s"):format(shown, command.timeout), 0) end
     if not exit.ok then error(("%s failed with exit status %d"):format(shown, exit.code), 0) end
