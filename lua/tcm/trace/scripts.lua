@@ -4,6 +4,10 @@ local lists = require("tcm.lists")
 local names = require("tcm.names")
 local paths = require("tcm.trace.paths")
 
+---@class Script: CoveredScript
+---@field name string
+---@field stamp string of its content on disk
+
 local scripts = {}
 
 ---@param observer Observer
