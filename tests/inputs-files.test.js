@@ -73,6 +73,15 @@ test('what is learnt without reading counts', (t) =>
       change: { size: 'three' },
     },
     mode: { files: { mode: '' }, code: "fs.promises.lstat('mode');", change: chmod('mode', 0o700) },
+    resolved: {
+      files: {
+        'node_modules/resolve/index.js': 'module.exports = (file) => require("fs").statSync(file).isFile();',
+        resolved: '',
+      },
+      code: "require('resolve')('resolved');",
+      harmless: { resolved: 'longer' },
+      change: (sample) => sample.remove('resolved'),
+    },
     folderMode: { files: { 'guarded/a': '' }, code: "fs.statSync('guarded');", change: chmod('guarded', 0o700) },
     runnable: {
       files: { runnable: '' },

@@ -50,6 +50,7 @@ test('variables count as they are read', (t) =>
     withHooks: readsMode("require('module').register('data:text/javascript,'); process.env.MODE;"),
     ignoredByName: { code: 'process.env.TMUX;', change: { $TMUX: 'b' } },
     copied: readsAll('const saved = { ...process.env }; assert.deepEqual(saved, { ...process.env });'),
+    ignoredFromCopy: { code: 'const env = { ...process.env }; env.GITHUB_SHA;', change: { $GITHUB_SHA: 'b' } },
     cloned: readsAll('assert(structuredClone(process.env).PATH);'),
     descriptors: readsAll('Object.getOwnPropertyDescriptors(process.env);'),
     printed: readsAll("run('env');"),

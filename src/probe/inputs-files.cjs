@@ -9,6 +9,9 @@ const { Mode, before, binding, callersOf, fact, tell, withMode } = require('./in
 const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
 
+// These packages resolve modules as Node does, and so use only the type of a stat.
+const RESOLVER = /\/node_modules\/(resolve|browser-resolve|import-meta-resolve|tsconfig-paths)\/(?!.*node_modules\/)/;
+
 const { apply, defineProperty } = Reflect;
 const { keys } = Object;
 
@@ -60,6 +63,19 @@ function tellingFirst(verb) {
     const file = pathOf(first);
     if (file) tell(verb, file);
   });
+}
+
+/**
+ * @param {string} verb
+ * @returns {(stat: Function) => (this: unknown, ...args: unknown[]) => unknown}
+ */
+function watchStats(verb) {
+  return (stat) =>
+    function asking(...args) {
+      const file = pathOf(args[0]);
+      if (file && !RESOLVER.test(callersOf(asking, 1)[0]?.getFileName() ?? '')) tell(verb, file);
+      return apply(stat, this, args);
+    };
 }
 
 /**
@@ -149,8 +165,8 @@ function install() {
   for (const name of ['copyFile', 'link', 'rename']) calls[name] = tellingFirst('r')(calls[name]);
   calls.copyFile = tellingFirst('s')(calls.copyFile); // The copy gets the file's mode.
   for (const name of ['access', 'lstat', 'stat']) calls[name] = watchLaterStats(calls[name]);
-  replace(fs, 'statSync', tellingFirst('s'));
-  replace(fs, 'lstatSync', tellingFirst('n'));
+  replace(fs, 'statSync', watchStats('s'));
+  replace(fs, 'lstatSync', watchStats('n'));
   replace(fs, 'openAsBlob', tellingFirst('r'));
   replace(process, 'dlopen', watchAddons);
   replace(/** @type {any} */ (Module)._extensions, '.json', watchManifests);

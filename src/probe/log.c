@@ -69,9 +69,10 @@ void log_append(TraceRecord record, const char *text) {
 
 bool log_once(TraceRecord record, const char *text) {
   record.shared = node_shares();
-  uint64_t state[] = {
+  const uint64_t state[] = {
       __atomic_load_n(&era, __ATOMIC_RELAXED), record.op, record.found, record.shared, record.inode, record.version};
-  uint64_t hash = trace_hash(trace_hash(0, (const char *)state, sizeof state), text, strlen(text));
+  uint64_t hash = trace_hash(0, text, strlen(text));
+  for (size_t i = 0; i < sizeof state / sizeof *state; i++) hash = trace_mix(hash ^ state[i]);
   uint64_t *slot = &recent[hash % RECENT_SLOTS];
   if (__atomic_load_n(slot, __ATOMIC_RELAXED) == hash) return false;
   log_append(record, text);

@@ -19,7 +19,7 @@ static void note_outcome(int result, TraceOp op, int folder, const char *path, F
 // Each needs the path to be there, or to be free.
 #define WRITING(name, parameters, arguments, op, folder)                                                               \
   WRAP(int, name, parameters) {                                                                                        \
-    if (op != TRACE_REMOVE) note_use(TRACE_LOOK, folder, path, following_of(op));                                      \
+    if ((op) != TRACE_REMOVE) note_use(TRACE_LOOK, folder, path, following_of(op));                                    \
     Found before = note_before(folder, path, following_of(op));                                                        \
     int result = REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                        \
     note_outcome(result, op, folder, path, before);                                                                    \

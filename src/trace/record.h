@@ -65,12 +65,16 @@ typedef struct {
   uint64_t version; // ctime in ns; of a listing, the sum of its names' hashes
 } TraceRecord;
 
+static inline uint64_t trace_mix(uint64_t hash) {
+  hash = (hash ^ (hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ (hash >> 29);
+}
+
 // FNV-1a with a final mix: short inputs, and no library, which the probe could not afford.
 static inline uint64_t trace_hash(uint64_t seed, const char *text, size_t length) {
   uint64_t hash = seed ^ UINT64_C(0xcbf29ce484222325);
   for (size_t i = 0; i < length; i++) {
     hash = (hash ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
   }
-  hash = (hash ^ (hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 29);
+  return trace_mix(hash);
 }

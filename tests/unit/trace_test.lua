@@ -85,7 +85,8 @@ function cases.a_field_of_a_manifest_is_its_text_without_layout(folder)
   local function answer(text, key)
     check.write(folder, { ["other.json"] = text })
     local detail = manifest.field(key)
-    return (manifest.answers(codebase, "other.json", codebase.world:stamp("content", "other.json"), { detail }) or {})[detail]
+    local stamp = codebase.world:stamp("content", "other.json")
+    return (manifest.answers(codebase, "other.json", stamp, { detail }) or {})[detail]
   end
   local plain = answer([[{"a":{"x":[1,"}, \\"],"y":"\""},"b":1}]], "a")
   check.equal(#plain, 16)

@@ -29,15 +29,14 @@ local LAST_BIT = 63
 ---@return table<integer, integer>
 ---@private
 function Observer:choose_spans(made)
-  local chosen, places = {}, {}
+  local chosen = {}
+  local places = {} ---@type table<string|false, integer>
   for index, span in pairs(self.trace.processes.spans) do
     local command = span.command or false
     if self.wanted(span.open) then
-      if not places[command] then
-        table.insert(self.commands, command)
-        places[command] = #self.commands
-      end
-      chosen[index] = 1 << (math.min(places[command], LAST_BIT) - 1)
+      local place = places[command] or #self.commands + 1
+      places[command], self.commands[place] = place, command
+      chosen[index] = 1 << (math.min(place, LAST_BIT) - 1)
     elseif made and made(span.open) then
       chosen[index] = 0
     end

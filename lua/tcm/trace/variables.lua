@@ -35,22 +35,21 @@ local function read(observer, name)
   end
 end
 
----A copy that was handed to a child may also have been read by the code that made it, or by the codebase's. Either
----would name the variable.
+---Reads of a copy are not seen. The code that made it, or the codebase's, would name the variable.
 ---@param observer Observer
 local function read_those_named(observer)
+  local passed, ran = observer:told("passed"), observer.observation.scripts
   local sources = lists.concat(
-    lists.map(observer:told("passed"), function(site) return site:match("^%w*:%w*:(.*)$") end),
-    lists.map(observer.observation.scripts, function(script) return script.path end)
+    lists.map(passed, function(site) return site:match("^%w*:%w*:(.*)$") end),
+    lists.map(ran, function(script) return script.path end)
   )
-  local named = {}
   for file in pairs(lists.set(sources)) do
-    for name in (files.read(file) or ""):gmatch("[.'\"`{,]%s*(%u[%u%d_]+)%f[^%w_]") do
-      named[name] = true
+    local text = (files.read(file) or ""):gsub("process%.env%.", "") -- These reads are seen.
+    for sign, name in text:gmatch("([.'\"`{,])%s*(%u[%u%d_]+)%f[^%w_]") do
+      -- An ignored name in any other place is more often being set for the child.
+      local ignored = env.is_ignored(name)
+      if ignored and sign == "." and name ~= "PATH" or not ignored and passed[1] then read(observer, name) end
     end
-  end
-  for name in pairs(named) do
-    if not env.is_ignored(name) then read(observer, name) end
   end
 end
 
@@ -72,7 +71,7 @@ function variables.observe(observer)
   for _, name in ipairs(all_values and env.names() or {}) do
     read(observer, name)
   end
-  if next(passed) then read_those_named(observer) end
+  if observer:told("copied")[1] then read_those_named(observer) end
   if all_values or next(passed) then observer:depend("rule", "IGNORED_ENV") end
 end
 
