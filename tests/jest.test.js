@@ -151,6 +151,14 @@ test('a coverage report is made of all the files, or left as it is', (t) => {
   assert.equal(covered(), 100);
 });
 
+test('--bail ends a batch at its first failure', (t) => {
+  const shapes = sample(t, {
+    'test/area.test.js': spec(`test('the larger file, which goes first', () => expect(area(3)).toBe('a failure'));`),
+    'test/edge.test.js': spec(`test('hang', () => new Promise(() => {}), 9e5);`),
+  });
+  shapes.expect({ area: 'failed', edge: 'stale' }, ['--bail'], IN_ONE_PROCESS);
+});
+
 test('a failure of the runner itself leaves no file passed', (t) => {
   const shapes = sample(t, { 'package.json': { jest: { globalTeardown: './down.js' } } });
   shapes.write({ 'down.js': 'module.exports = () => { throw new Error("still connected"); };' });

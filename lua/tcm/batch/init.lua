@@ -27,16 +27,16 @@ function batch.glue(codebase, plan, script)
   return launch.node(plan, lists.concat({ file }, launch.expand(codebase, plan, plan.args)))
 end
 
----A script's answer, which is the last line that it printed.
+---A script's answer: its last line of JSON, among whatever the configuration or the runner printed.
 ---@param stdout string
 ---@return table?
-function batch.answer(stdout)
-  local start = #stdout - 1
-  while start > 0 and stdout:byte(start) ~= 10 do
-    start = start - 1
+local function answer_in(stdout)
+  local answer
+  for line in stdout:gmatch("[^\n]+") do
+    local ok, decoded = pcall(json.decode, line)
+    if ok and type(decoded) == "table" then answer = decoded end
   end
-  local ok, answer = pcall(json.decode, stdout:sub(start + 1))
-  return ok and type(answer) == "table" and answer or nil
+  return answer
 end
 
 ---@param runner BatchRunner
@@ -66,7 +66,7 @@ local function find(runner, codebase, plan)
   local what = ("listing the tests of %s with %s"):format(plan.package.name, runner.title)
   local stdout = unfollowed_version(runner, plan) and require("tcm.batch.unfollowed").list(runner, codebase, plan, what)
     or launch.ask(codebase, what, lists.merge(batch.glue(codebase, plan, "list"), { refine = leave_out_state }))
-  local found = batch.answer(stdout)
+  local found = answer_in(stdout)
   if not found then return require("tcm.errors").mistake("%s gave no list: %s", what, stdout) end
   local files = lists.sorted_keys(lists.set(found.files or found))
   plan.covered_files = found.coverage and #files or nil
@@ -81,10 +81,12 @@ end
 local function transform(codebase, plan, via, names)
   local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name) or name) end)
   local command = batch.glue(codebase, plan, "transform")
+  -- Most of a transform's time goes to loading the runner. Node 22 and later can cache that.
+  command.env.NODE_COMPILE_CACHE = require("tcm.assets").scratch() .. "/compiled"
   local exit = require("tcm.process").run(
     lists.merge(command, { split = true, input = json.encode { via = via, files = files }, timeout_ms = 120e3 })
   )
-  local answers, texts = exit.ok and not exit.truncated and batch.answer(exit.stdout) or {}, {}
+  local answers, texts = exit.ok and not exit.truncated and answer_in(exit.stdout) or {}, {}
   for index, name in ipairs(names) do
     texts[name] = type(answers[index]) == "string" and answers[index]
   end

@@ -90,6 +90,7 @@ function Observations:of(path)
   local observation = {
     started = inside.started,
     inputs = lists.concat(self.common, self:read_for(file, inside), inside.inputs),
+    own_inputs = inside.inputs,
     scripts = lists.concat(outside.scripts, inside.scripts),
     outputs = lists.concat(outside.outputs, inside.outputs),
     doubts = lists.concat(outside.doubts, inside.doubts),

@@ -16,10 +16,10 @@ local POLL_MS = 50
 
 ---@class Round one start of the runner
 ---@field runner BatchRunner
----@field run Batch
+---@field run BatchRun
 ---@field paths string[] of its files, in order
 ---@field progress Progress
----@field timed_out? boolean tcm ended it, since a file took too long
+---@field is_cut? boolean tcm has ended it for the sake of one file
 
 ---@param task Task
 ---@param ms integer
@@ -46,16 +46,19 @@ local function read_messages(round, mailbox)
   end
 end
 
----A runner can't end one file alone, so the whole round ends with it.
+---A runner can't end one file alone, and a failure's outcome is whole only once the runner has ended.
 ---@param round Round
 ---@param command Launch
-local function enforce_timeout(round, command)
-  for _, file in pairs(round.run.timeout_ms and not round.timed_out and round.progress.files or {}) do
-    if file.running > 0 and async.now() - file.since > round.run.timeout_ms then
-      file.timed_out, round.timed_out = true, true
-      process.stop(function(running) return running.argv == command.argv end)
-    end
+local function cut_if_due(round, command)
+  local run, unfinished, is_due = round.run, false, false
+  for _, file in pairs(round.progress.files) do
+    file.timed_out = run.timeout_ms and file.running > 0 and async.now() - file.since > run.timeout_ms or nil
+    unfinished = unfinished or not file.finished
+    if file.timed_out or run.bail and file.finished and not file.passed then is_due = true end
   end
+  if not (is_due and unfinished) then return end
+  round.is_cut = true
+  process.stop(function(running) return running.argv == command.argv end)
 end
 
 ---@param codebase Codebase
@@ -88,7 +91,7 @@ local function start_and_follow(codebase, plan, round)
     wait_at_most(task, POLL_MS)
     local ended = task.ended.values
     read_messages(round, mailbox)
-    if not ended then enforce_timeout(round, command) end
+    if not (ended or round.is_cut) then cut_if_due(round, command) end
   until ended
   return task:join()
 end
@@ -143,8 +146,8 @@ end
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[]
----@param run Batch
----@return Test[]? left those that another's timeout kept from finishing; nil if the run has been stopped
+---@param run BatchRun
+---@return Test[] left those that did not finish because the round was cut
 local function run_round(runner, codebase, plan, tests, run)
   local paths, by_path = {}, {}
   for index, test in ipairs(tests) do
@@ -158,6 +161,7 @@ local function run_round(runner, codebase, plan, tests, run)
 
   local trouble, left = trouble_of(round, exit), {}
   local blamed = lists.find(paths, function(path) return not files[path].finished end) ~= nil
+  if round.is_cut and round.progress.errors[1] then blamed = false end
   local observations = Observations.new(traced, round.progress)
   for _, path in ipairs(paths) do
     local file = files[path]
@@ -166,11 +170,11 @@ local function run_round(runner, codebase, plan, tests, run)
       outcome.observation = observations:of(path)
       if not file.announced then run.started(file.test) end
       run.finished(file.test, outcome)
-    elseif round.timed_out then
+    else
       table.insert(left, file.test)
     end
   end
-  return (round.timed_out or not exit.stopped) and left or nil
+  return round.is_cut and left or {}
 end
 
 ---Suites have variables that other tests don't, and a runner gives all its files the same.
@@ -188,14 +192,13 @@ end
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[] longest first
----@param run Batch
+---@param run BatchRun
 return function(runner, codebase, plan, tests, run)
   local groups, environments = lists.group(tests, environment_of)
   for _, environment in ipairs(environments) do
     local left = groups[environment]
-    while left and left[1] and not process.interrupted() do
+    while left[1] and not (run.is_stopped() or process.interrupted()) do
       left = run_round(runner, codebase, plan, left, run)
     end
-    if not left then return end
   end
 end

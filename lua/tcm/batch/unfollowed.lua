@@ -51,7 +51,7 @@ end
 ---@param codebase Codebase
 ---@param plan Plan
 ---@param tests Test[]
----@param run Batch
+---@param run BatchRun
 function unfollowed.run(runner, version, codebase, plan, tests, run)
   local subject = ("%s %s (only %d to %d)"):format(runner.title, version, runner.oldest, runner.newest)
   events.warning("tcm can't follow %s, so all its tests run every time", subject)

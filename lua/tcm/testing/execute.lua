@@ -20,7 +20,8 @@ local execute = {}
 ---How a runner is to run a batch, and where it reports.
 ---@class BatchRun
 ---@field workers integer
----@field env table<string, string>
+---@field bail? boolean a failure may stop the run, so it is wanted at once
+---@field is_stopped fun(): boolean
 ---@field timeout_ms? number for each test
 ---@field depth string
 ---@field started fun(test: Test)
@@ -151,7 +152,8 @@ local function run_batch(run, jobs, held)
   end
   tests[1].plan.runner.batch(run.codebase, tests[1].plan, tests, {
     workers = #held,
-    env = {},
+    bail = run.options.bail,
+    is_stopped = function() return run.stopped.values ~= nil end,
     depth = jobs[1].depth,
     timeout_ms = timeout_ms(run),
     started = function(test)

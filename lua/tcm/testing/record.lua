@@ -8,17 +8,16 @@ local tcm = require("tcm")
 ---@param codebase Codebase
 ---@param test Test
 ---@param observation Observation
----@param depth string
 ---@return boolean
-local function is_idle(codebase, test, observation, depth)
+local function is_idle(codebase, test, observation)
   if test.kind == "suite" then return require("tcm.suites").observed(codebase, test, observation) end
   local function is_other_code(loaded)
-    local name = loaded.name
+    local name = loaded.kind == "content" and loaded.name or ""
     return name ~= test.file and name:find("^[^/<].*%.[cm]?[jt]sx?$") and not name:find("node_modules/", 1, true)
   end
-  -- Without coverage, loaded code is among the inputs.
-  if depth == "none" then return not lists.find(observation.inputs, is_other_code) end
-  return not lists.find(observation.scripts, function(script) return script.name ~= test.file end)
+  if lists.find(observation.scripts, function(script) return script.name ~= test.file end) then return false end
+  -- Code that it read as text is among the inputs, as is all that it loaded without coverage.
+  return not lists.find(observation.own_inputs or observation.inputs, is_other_code)
 end
 
 ---@param codebase Codebase
@@ -29,7 +28,7 @@ local function keep_pass(codebase, job, outcome)
   local test, observation, store = job.test, outcome.observation, codebase.store
   if test.narrowed then return "only a part of it was run" end
   if not observation then return "its runner could not be followed" end
-  local idle = is_idle(codebase, test, observation, job.depth)
+  local idle = is_idle(codebase, test, observation)
   local doubt = observation.doubts[1]
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 

@@ -6,6 +6,7 @@ local names = require("tcm.names")
 ---@class Observation
 ---@field started integer ns, on the clock of files
 ---@field inputs Dependency[] stamped, and checked against changes during the run
+---@field own_inputs? Dependency[] in a batch, those that are not its runner's
 ---@field scripts Script[]
 ---@field outputs string[] the names of what it wrote, made or removed
 ---@field doubts Doubt[] with any, the pass is not kept

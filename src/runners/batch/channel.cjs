@@ -48,7 +48,7 @@ function send(message) {
 }
 
 /**
- * Ends the process with its answer as the last line of its output, after whatever the configuration printed.
+ * Ends the process with its answer as a line of its output.
  * @param {unknown} value
  * @returns {Promise<never>}
  */

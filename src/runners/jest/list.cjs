@@ -43,6 +43,8 @@ main(() =>
     const followsImports = globalConfig.onlyChanged || globalConfig.findRelatedTests;
     const looksFurther = configs.some(({ haste }) => haste.enableSymlinks || haste.retainAllFiles);
     if (!followsImports && !looksFurther) core('jest-runtime').default.createHasteMap = namesOnly;
-    Sequencer.install(globalConfig, (tests) => answer({ files: tests.map((test) => test.path), coverage: globalConfig.collectCoverage }));
+    Sequencer.install(globalConfig, (tests) =>
+      answer({ files: tests.map((test) => test.path), coverage: globalConfig.collectCoverage }),
+    );
   }),
 );

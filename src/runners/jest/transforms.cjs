@@ -85,7 +85,7 @@ function followTransforms(transformer, { project, testFile, wrapper }) {
   /** @type {Transform} */
   transformer.transform = (file, options, source) =>
     announce(file, options, false, transform.call(transformer, file, options, source));
-  /** @type {Transform} */
+  /** @type {(...args: Parameters<Transform>) => Promise<unknown>} */
   transformer.transformAsync = async (file, options, source) =>
     announce(file, options, true, await transformAsync.call(transformer, file, options, source));
 }

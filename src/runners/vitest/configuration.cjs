@@ -19,7 +19,8 @@ const CONFIGURATIONS = ['vitest.config', 'vite.config', 'vitest.workspace', 'vit
 function listOnlyConfigurations(owner, method, isOpening) {
   const original = owner[method];
   owner[method] = function listing(/** @type {string} */ folder, /** @type {unknown} */ options) {
-    if (options || !isOpening() || !callerOf(listing).includes('/node_modules/vitest/')) return original(folder, options);
+    if (options || !isOpening() || !callerOf(listing).includes('/node_modules/vitest/'))
+      return original(folder, options);
     const found = CONFIGURATIONS.filter((name) => fs.existsSync(path.join(folder, name)));
     return owner === fs ? found : Promise.resolve(found);
   };
