@@ -30,13 +30,12 @@ local LAST_BIT = 63
 ---@return table<integer, integer>
 ---@private
 function Observer:choose_spans(made)
-  local chosen = {}
-  local places = {} ---@type table<string|false, integer>
+  local chosen, places = {}, {}
   for index, span in pairs(self.trace.processes.spans) do
-    local command = span.command or false
     if self.wanted(span.open) then
-      local place = places[command] or #self.commands + 1
-      places[command], self.commands[place] = place, command
+      local key = span.command or ""
+      local place = places[key] or #self.commands + 1
+      places[key], self.commands[place] = place, span.command or false
       chosen[index] = 1 << (math.min(place, LAST_BIT) - 1)
     elseif made and made(span.open) then
       chosen[index] = 0
