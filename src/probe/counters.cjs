@@ -1,7 +1,7 @@
 // V8's counters. They belong to the isolate: whoever takes them resets them for everyone.
 'use strict';
 
-const { readFileSync, readdirSync } = require('node:fs');
+const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const { resolve } = require('node:path');
 const { runInThisContext } = require('node:vm');
 const inputs = require('./inputs.cjs');
@@ -40,8 +40,23 @@ function releaseCanary() {
   runInThisContext(`(function tcmCanary() {})(${canaries++})`, 'tcm:probe/canary');
 }
 
+/**
+ * The files that Node wrote for a thread with this one's ids, since the last call.
+ * @param {string} folder
+ */
+function newReports(folder) {
+  const own = new RegExp(`^coverage-${process.pid}-\\d+-${threadId}\\.json$`);
+  const names = (existsSync(folder) ? readdirSync(folder) : []).filter(
+    (name) => own.test(name) && !harvested.has(name),
+  );
+  names.forEach((name) => harvested.add(name));
+  return names.sort().map((name) => `${folder}/${name}`);
+}
+
 function start() {
-  if (!nodeFolder) {
+  if (nodeFolder) {
+    inputs.unseen(() => newReports(nodeFolder)); // those of an earlier process with the same id
+  } else {
     session.send('Profiler.enable');
     // Counting calls without blocks would turn the optimizer off. Without counts, V8 reports each function only once.
     session.send('Profiler.startPreciseCoverage', `{"callCount":${blocks},"detailed":${blocks}}`);
@@ -57,10 +72,7 @@ function takeThroughNode(folder) {
   require('node:v8').takeCoverage();
   // Node names a file by the millisecond, and would write the next one over it.
   for (const written = now(); now() === written;);
-  const own = new RegExp(`^coverage-${process.pid}-\\d+-${threadId}\\.json$`);
-  const names = readdirSync(folder).filter((name) => own.test(name) && !harvested.has(name));
-  names.forEach((name) => harvested.add(name));
-  return names.sort().map((name) => readFileSync(`${folder}/${name}`, 'utf8'));
+  return newReports(folder).map((file) => readFileSync(file, 'utf8'));
 }
 
 /**
