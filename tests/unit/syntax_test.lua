@@ -93,7 +93,8 @@ function cases.exported_tests_are_the_functions_named_test()
     "export function testA() {}\nexport const testB = async () => {}, testData = [1]; export function helper() {}",
     "\239\187\191exports.testA = function () {}; exports.testB = within(() => {}); exports.testData = read();",
     "function testA() {} module.exports = { testA, async testB() {}, testData: 1 };",
-    "export async function testA(): Promise<void> {}\r\nexport const testB = (): void => {};\nexport const testData = 1;",
+    "export async function testA(): Promise<void> {}\r\nexport const testB = (): void => {};\n"
+      .. "export const testData = 1;",
   } do
     check.equal(code.exported_tests(text), { "testA", "testB" }, text)
   end

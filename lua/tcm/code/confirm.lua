@@ -12,6 +12,7 @@ local resolve = require("tcm.code.resolve")
 local confirm = {}
 
 local TIMEOUT_MS = 10000
+local PLAIN_NODE = { NODE_OPTIONS = false, NODE_V8_COVERAGE = false, NODE_EXTRA_CA_CERTS = false }
 
 ---What src/check/ is asked about one module.
 ---@class Check
@@ -68,13 +69,13 @@ end
 
 ---@param codebase Codebase
 ---@param checks Check[]
----@param env table<string, string>? of the tests, whose PATH chooses Node
+---@param plan Plan? whose PATH chooses Node
 ---@return string[] verdicts "loads" or "broken"; none if Node did not say
-local function run(codebase, checks, env)
+local function run(codebase, checks, plan)
   local exit = process.run {
     argv = { "node", "--experimental-vm-modules", "--no-warnings", assets.folder() .. "/check/main.cjs" },
     cwd = codebase.root,
-    env = { PATH = env and env.PATH, NODE_OPTIONS = false, NODE_V8_COVERAGE = false, NODE_EXTRA_CA_CERTS = false },
+    env = lists.merge(PLAIN_NODE, { PATH = plan and plan.env.PATH }),
     input = json.encode(checks),
     split = true,
     timeout_ms = TIMEOUT_MS,
@@ -98,7 +99,7 @@ function confirm.changes(codebase, changes)
     place_of[change], verdicts[change] = places[key], not is_all and "unproven" or nil
   end
   local plan = changes[1] and changes[1].test and changes[1].test.plan
-  local found = checks[1] and run(codebase, checks, plan and plan.env)
+  local found = checks[1] and run(codebase, checks, plan)
   for change, place in pairs(place_of) do
     if found[place] ~= "loads" then verdicts[change] = found[place] == "broken" and "broken" or "unproven" end
   end

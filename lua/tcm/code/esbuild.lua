@@ -3,14 +3,14 @@ local nodes = require("tcm.code.nodes")
 
 local esbuild = {}
 
----Each helper, without its spaces. A function of the same name that is written otherwise is not trusted.
+---Each helper, without its spaces, parentheses and semicolons. Another function of the same name is not trusted.
 local HELPERS = {
-  __name = '^__name=%(target,value%)=>__defProp%(target,"name",{value,configurable:true}%)$',
-  __export = "^__export=%(target,all%)=>{for%(varnameinall%)__defProp%(target,name,{get:all%[name%],enumerable:true}%);?}$",
-  __toCommonJS = '^__toCommonJS=%(?mod%)?=>__copyProps%(__defProp%({},"__esModule",{value:true}%),mod%)$',
+  __name = 'target,value=>__defProptarget,"name",{value,configurable:true}',
+  __export = "target,all=>{forvarnameinall__defProptarget,name,{get:all[name],enumerable:true}}",
+  __toCommonJS = 'mod=>__copyProps__defProp{},"__esModule",{value:true},mod',
 }
 
----The two arguments, or the one, of a call of a helper.
+---The arguments of a call of a helper.
 ---@param outline Outline
 ---@param node Node
 ---@param helper string
@@ -18,9 +18,9 @@ local HELPERS = {
 local function arguments_of(outline, node, helper)
   local binding, tree = outline.bindings[helper], outline.tree
   local unit = binding and not binding.mutable and binding.unit
-  if not (unit and node > unit.node and node < tree:after(0)) then return nil end
+  if not (unit and unit.value and node > unit.node and node < tree:after(0)) then return nil end
   local callee, arguments = nodes.call(tree, node)
-  return callee == helper and tree:text(unit.node):gsub("%s", ""):find(HELPERS[helper]) and arguments or nil
+  return callee == helper and tree:text(unit.value):gsub("[%s();]", "") == HELPERS[helper] and arguments or nil
 end
 
 ---What `__name(x, "x")` gives a name to.

@@ -52,7 +52,8 @@ local function new_loaded(codebase, script)
   local module = module_of(codebase, script)
   local ran = module and module.tree:ran(script.takes)
   local folder = path.parent(script.path)
-  return { script = script, folder = folder, module = ran and module, ran = ran, targets = {}, sure = {}, leads_to = {} }
+  module = ran and module
+  return { script = script, folder = folder, module = module, ran = ran, targets = {}, sure = {}, leads_to = {} }
 end
 
 ---@param graph Graph

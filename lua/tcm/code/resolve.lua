@@ -9,8 +9,8 @@ local uv = require("luv")
 local resolve = {}
 
 local BUILT_IN = tcm.set([[
-  assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain events fs
-  http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
+  assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain events
+  fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
   string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib
 ]])
 
