@@ -32,6 +32,27 @@ exports.most = () => MOST;`,
 );
 
 tryEdits(
+  'state in another module',
+  {
+    'names.js': 'const names = []; exports.add = (name) => names.push(name); exports.list = () => names;',
+    'lib.js': 'const { add } = require("./names.js"); exports.one = () => 1;',
+    'test/list.test.js': 'require("../lib.js"); require("../names.js").list();',
+  },
+  [['a new constant that mutates it', 'list', 'lib.js', '', 'const FIRST = add("first");']],
+);
+
+tryEdits(
+  'a module that is mocked',
+  {
+    'twice.js': 'exports.twice = (n) => n * 2;',
+    'lib.js': 'const { twice } = require("./twice.js"); const FOUR = twice(2); exports.one = () => 1;',
+    'test/plain.test.js': 'require("../lib.js").one();',
+    'test/spy.test.js': 'require("../twice.js").twice = (n) => console.log(n); require("../lib.js").one();',
+  },
+  [['a constant that calls it', 'spy', 'lib.js', 'twice(2)', 'twice(3)']],
+);
+
+tryEdits(
   'ES modules',
   {
     'values.mjs': 'export const LIMIT = 10; export const TITLE = "title"; export function spare() {}',

@@ -117,6 +117,8 @@ test('why names the definition and the line of a branch', (t) => {
   sample.edit('lib.js', "'minus'", "'less'");
   sample.edit('lib.js', 'sides = 4', 'sides = 5');
   sample.says(0, /lib\.js#Shape# changed\n.*lib\.js#sign \(the branch at line 9\) changed/, ['why', 'minus']);
+  sample.edit('lib.js', 'sides = 5', 'sides = ;');
+  sample.says(0, /would run: lib\.js changed\n$/, ['why', 'minus']);
 });
 
 test('a module that was expected to throw as it loads counts by its constants', (t) => {

@@ -10,7 +10,8 @@ function within(scope, added) {
   return inner;
 }
 
-function codeMaker(random) {
+/** A lean program has little but constants and short functions, so that more of its top level is quiet. */
+function codeMaker(random, isLean) {
   /** One of the choices whose names are at hand. Each is `[kind of name, (name) => code]`, or only the function. */
   function choose(scope, choices) {
     const usable = choices.filter((choice) => !Array.isArray(choice) || scope[choice[0]].length > 0);
@@ -32,7 +33,26 @@ function codeMaker(random) {
     ]);
   }
 
+  /** What is quiet, but may throw or change state, and what is only nearly quiet. */
+  function computed(scope, e) {
+    const value = () => expression(scope, 0);
+    return choose(scope, [
+      () => js`(${value()} + ${value()})`,
+      () => js`'x'.repeat(${value()})`,
+      () => js`(${value()}).valueOf()`,
+      () => random.pick([js`(Math.mark = ${value()})`, js`(JSON.constructor.mark = ${value()})`, value(), value()]),
+      ['values', (name) => js`'x'.repeat(${name})`],
+      ['functions', (name) => js`${name}(${e()})`],
+      ['functions', (name) => js`${name}(${value()})`],
+      ['variables', (name) => js`(${name} += ${value()})`],
+      ['lists', (name) => js`${name}.push(${value()})`],
+      ['tables', (name) => js`(${name}.a = ${value()})`],
+      ['tables', (name) => js`${name}.b.push?.(${value()})`],
+    ]);
+  }
+
   function compound(scope, e) {
+    if (isLean && random.chance(90)) return computed(scope, e);
     return choose(scope, [
       () => js`(${e()} ${random.pick(['+', '-', '<', '===', '&&', '||', '??', ','])} ${e()})`,
       () => js`(${e()} ${random.pick(['&&', '||'])} ${e()} ${random.pick(['&&', '||'])} ${e()})`,
@@ -129,6 +149,8 @@ function codeMaker(random) {
     const inner = within(scope, { values: ['p'], isQuiet: random.chance(50), nesting: 0, ...traits });
     const outer = { ...scope, isAsync: false };
     const parameters = new Part(() => random.pick(['p', 'p, q', 'p, ...q', js`p = ${expression(outer, 1)}`]));
+    const result = () => (traits.hasThis && random.chance(50) ? 'JSON.stringify(this?.spare)' : expression(inner, 1));
+    if (isLean) return js`(p) ${traits.isArrow ? '=> ' : ''}{ const box = {}; return ${new Part(result)}; }`;
     const box = traits.isAsync ? `const box = { v: ${random.pick([1, null])} };` : '';
     const body = js`{ ${box} ${block(inner, random.below(3))}\nreturn ${expression(inner)}; }`;
     return js`(${parameters}) ${traits.isArrow ? '=> ' : ''}${body}`;

@@ -40,7 +40,16 @@ function editOne(random, modules) {
   const top = parts.find((part) => part instanceof Row);
   const definitions = top.content.filter((item) => parts.includes(item));
   const part = random.pick(
-    random.pick([parts, parts, parts, [top], [...definitions, parts.findLast((each) => each instanceof Row)]]),
+    random.pick([
+      parts,
+      parts,
+      parts,
+      parts,
+      [top],
+      [top],
+      [top, ...definitions],
+      [parts.findLast((each) => each instanceof Row)],
+    ]),
   );
   const { content } = part;
   part.edit(random);

@@ -52,6 +52,7 @@ async function execute(files, name) {
   } finally {
     for (const key of Object.keys(globalThis)) if (!before.has(key)) delete globalThis[key];
     delete Math.mark;
+    delete Object.mark;
   }
   return output.join('\n');
 }

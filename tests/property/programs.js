@@ -5,7 +5,8 @@ const { Part, Row, js } = require('./random.js');
 const EMPTY = { ...Object.fromEntries(KINDS.map((kind) => [kind, []])), nesting: 0 };
 
 function program(random) {
-  const { callable, expression, lambda } = codeMaker(random);
+  const isLean = random.chance(60);
+  const { callable, expression, lambda } = codeMaker(random, isLean);
   const isEs = random.chance(45);
   const extension = isEs ? 'mjs' : 'cjs';
   let rank = 0;
@@ -73,12 +74,14 @@ function program(random) {
   function exportsOf(exported, scope, imported) {
     const names = exported.map(({ name }) => name);
     const spare = () => expression(scope, random.below(2));
+    const spares = random.chance(50) ? [js`spare: ${spare()}`] : [];
     if (isEs) {
       const stars = imported.filter(() => random.chance(30)).map(({ name }) => `export * from "./${name}";`);
       const another = () => `${random.pick(names)} as ${random.pick(['spare', 'default', 'v1', 'v2'])}`;
       return js`export { ${new Row(names, another, ', ')} };${stars}`;
     }
-    if (random.chance(50)) return js`module.exports = { ${new Row(names, () => js`spare: ${spare()}`, ', ')} };`;
+    if (random.chance(50))
+      return js`module.exports = { ${new Row([...names, ...spares], () => js`spare: ${spare()}`, ', ')} };`;
     const lines = names.map((name) => `exports.${name} = ${name};`);
     return new Row(lines, () => js`exports.${random.pick(['spare', ...names])} = ${spare()};`, '\n');
   }
@@ -92,8 +95,16 @@ function program(random) {
       items.push(made.code);
       scope = made.scope;
     }
-    for (let count = 5 + random.below(5); count > 0; count--) {
-      const kind = random.pick([...KINDS, 'values', 'values', 'values', 'functions', 'functions', 'lists']);
+    for (let count = (isLean ? 3 : 5) + random.below(5); count > 0; count--) {
+      const kind = random.pick([
+        ...(isLean ? ['variables', 'tables'] : KINDS),
+        'values',
+        'values',
+        'values',
+        'functions',
+        'functions',
+        'lists',
+      ]);
       const [before, defined] = [scope, `${kind[0]}${rank++}`];
       items.push(new Part(() => DEFINITIONS[kind](defined, before)));
       if (random.chance(8)) items.push(js`out(${expression(scope, 1)});`);
@@ -120,14 +131,16 @@ function program(random) {
     const { code, scope } = importOf(random.pick(modules), EMPTY);
     const inner = { ...scope, isAsync: true };
     const step = () => js`try { out(${expression(inner, 2)}); } catch (error) { out(error?.name); }`;
-    const steps = new Row([step(), step(), step()], step, '\n');
+    const probe = () =>
+      `out(${random.pick([...scope.values, ...scope.lists, ...scope.functions.map((each) => `${each}(1)`)]) ?? 0});`;
+    const steps = isLean ? `${probe()} ${probe()} out([Math.mark, Object.mark]);` : js`${step()}\n${step()}\n${step()}`;
     return { name: `${name}.${extension}`, content: js`${code}\nmain(async () => { const box = {};\n${steps} });\n` };
   }
 
   const low = moduleOf('low', []);
   const middle = moduleOf('middle', [low]);
   const high = moduleOf('high', random.chance(50) ? [middle] : [low, middle]);
-  if (random.chance(15)) low.content.unshift(isEs ? 'import "./high.mjs";' : 'require("./high.cjs");');
+  if (random.chance(isLean ? 30 : 10)) low.content.unshift(isEs ? 'import "./high.mjs";' : 'require("./high.cjs");');
   const modules = [low, middle, high];
   return { isEs, modules, tests: ['one', 'two', 'three', 'four'].map((name) => testOf(name, modules)) };
 }

@@ -6,6 +6,10 @@ local modules = require("tcm.code.module")
 
 local changed = {}
 
+---The files that had no parts to compare, when they were last asked about.
+---@type table<string, boolean>
+changed.counts_whole = {}
+
 ---@class Changed
 ---@field loading Loading
 ---@field imports Imports
@@ -76,6 +80,7 @@ function changed.of(codebase, change)
       function(name) return modules.of_file(codebase, name, (codebase.world:stamp("content", name))) end
     )
     local loading = module and loadings.of(module, imports, loadings.digest_of_rules())
+    changed.counts_whole[change.name] = not module
     judged[change] = loading and { loading = loading, imports = imports } or false
   end
   return judged[change] or nil

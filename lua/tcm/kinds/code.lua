@@ -43,7 +43,7 @@ return {
   end,
 
   describe = function(file, detail, codebase)
-    if not detail then return file end
+    if not detail or require("tcm.code.changed").counts_whole[file] then return file end
     local name, question = split(detail)
     if not name then return (WITHOUT_NAME[question] or "%s"):format(file) end
     if question == "link" then return ("the export %s#%s"):format(file, name) end
