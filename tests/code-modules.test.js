@@ -78,6 +78,7 @@ export default () => 1;`,
     ['an export that Node no longer finds in CommonJS', 'all', 'old.cjs', '{ a, b }', '{ a: 1, b }'],
     ['a new import', '', 'index.mjs', '{ spare }', '{ spare, TITLE }', 'index.mjs', '{ EOL }', '{ EOL, cpus }'],
     ['a new import that a built-in module lacks', 'all', 'index.mjs', '{ EOL }', '{ EOL, nothing }'],
+    ['a new import that a module lacks', 'all', 'index.mjs', '{ spare }', '{ spare, nothing }'],
     ['exports as in CommonJS', 'all', 'other.mjs', '', 'exports.x = 1;'],
   ],
 );

@@ -103,6 +103,11 @@ tryEdits(
     added('a built-in as a receiver', 'all', 'const PATCHED = Array.prototype.push(1);'),
     added('a way to a prototype', 'all', 'const PATCHED = ([].__proto__.x = 1);'),
     added('a sloppy this', 'all', 'function set() { this.x = 1; } const SET = set();'),
+    added(
+      'a static block that calls a method',
+      'all',
+      'class A { static f() { process.exit(1); } static { this.f(); } }',
+    ),
     added('a computed variable', 'all', 'let text = [1].join();'),
     added('a name that is not there yet', 'all', 'const EARLY = [LATE]; const LATE = 1;'),
     added('a class that extends no class', 'all', 'class Odd extends WORD {}'),
@@ -118,7 +123,7 @@ test('why names the definition and the line of a branch', (t) => {
   sample.edit('lib.js', 'sides = 4', 'sides = 5');
   sample.says(0, /lib\.js#Shape# changed\n.*lib\.js#sign \(the branch at line 9\) changed/, ['why', 'minus']);
   sample.edit('lib.js', 'sides = 5', 'sides = ;');
-  sample.says(0, /would run: lib\.js changed\n$/, ['why', 'minus']);
+  sample.says(0, /would run:\s+lib\.js changed\n$/, ['why', 'minus']);
 });
 
 test('a module that was expected to throw as it loads counts by its constants', (t) => {

@@ -14,6 +14,7 @@ const COMMONJS_NAMES = ['exports', 'require', 'module', '__filename', '__dirname
  * @property {string} text
  * @property {boolean} is_es it has syntax that only an ES module may have
  * @property {boolean} is_commonjs it sets exports as only CommonJS can
+ * @property {boolean} lacks_import it imports a name that is not there
  * @property {boolean} is_transformed
  * @property {string} [program] evaluates its constants
  * @property {[string, string][]} [links] the names that it imports from built-in modules, each after its specifier
@@ -57,6 +58,7 @@ function evaluate(program, filename) {
  * @returns {Promise<'loads' | 'broken'>}
  */
 async function verdictOf(check) {
+  if (check.lacks_import) return 'broken';
   try {
     compile(check);
     for (const [specifier, name] of check.links ?? []) if (!(name in (await import(specifier)))) return 'broken';

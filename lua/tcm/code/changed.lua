@@ -36,7 +36,7 @@ local function transform(codebase, plan, changes)
   local by_name, names = lists.group(changes, function(change) return change.name end)
   local texts = plan.runner.transform(codebase, plan, assert(changes[1].via), names)
   for _, name in ipairs(names) do
-    local change = by_name[name][1]
+    local change = by_name[name][1] --[[@as Change]]
     local is_current = codebase.world:stamp("content", name) == change.now
     transformed[plan][key_of(change)] = is_current and texts[name] or false
   end

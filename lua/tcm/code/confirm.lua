@@ -20,20 +20,38 @@ local PLAIN_NODE = { NODE_OPTIONS = false, NODE_V8_COVERAGE = false, NODE_EXTRA_
 ---@field text string
 ---@field is_es boolean it has syntax that only an ES module may have
 ---@field is_commonjs boolean it sets exports as only CommonJS can
+---@field lacks_import boolean it imports a name that is not there
 ---@field is_transformed boolean
 ---@field program? string evaluates its constants
 ---@field links? string[][] the names that it imports from built-in modules, each after its specifier
 
----Whether an import is sure to find its name in another file of the run.
 ---@param imports Imports
----@param link { request: Request, name: string }
----@return boolean
-local function is_exported(imports, link)
+---@param link Link
+---@return Module? target if it is an ES module of the run
+local function target_of(imports, link)
   local name = imports.names[link.request.specifier]
   local target = name and imports.module(name)
-  local export = target and target.is_es and target.exports[link.name]
+  return target and target.is_es and target or nil
+end
+
+---Whether an import is sure to find its name in another file of the run.
+---@param imports Imports
+---@param link Link
+---@return boolean
+local function is_exported(imports, link)
+  local target = target_of(imports, link)
+  local export = target and target.exports[link.name]
   local binding = target and export and target.bindings[export.name]
   return export and not export.request and not (binding and binding.request) or false
+end
+
+---Whether an import is sure not to.
+---@param imports Imports
+---@param link Link
+---@return boolean
+local function is_missing(imports, link)
+  local target = target_of(imports, link)
+  return target ~= nil and not target.exports[link.name] and #target.stars == 0
 end
 
 ---@param codebase Codebase
@@ -60,6 +78,7 @@ function confirm.check_of(codebase, change)
     text = module.text,
     is_es = module.is_es,
     is_commonjs = module.has_commonjs_exports or false,
+    lacks_import = lists.find(new_links, function(link) return is_missing(now.imports, link) end) ~= nil,
     is_transformed = change.via ~= nil,
     program = unproven[1] and apart(loading, unproven),
     links = built_in[1] and built_in,
@@ -91,7 +110,7 @@ function confirm.changes(codebase, changes)
   local checks, places, place_of, verdicts = {}, {}, {}, {}
   for _, change in ipairs(changes) do
     local check, is_all = confirm.check_of(codebase, change)
-    local key = hash.of(change.name, change.via or "", change.now, check.program or "", json.encode(check.links))
+    local key = hash.of(change.name, check.text, check.program or "", json.encode { check.lacks_import, check.links })
     if not places[key] then
       table.insert(checks, check)
       places[key] = #checks

@@ -163,7 +163,7 @@ end
 ---@return string
 function details.proof(proof) return hash.hex(proof):sub(1, PROOF_DIGITS) end
 
----@param link { request: Request, name: string }
+---@param link Link
 ---@return string
 function details.link_proof(link) return details.proof(hash.of(link.request.specifier, link.name)) end
 

@@ -78,6 +78,7 @@ local function could_be_anything(module, node, root)
   local tree = module.tree
   local receiver = nodes.receiver_of(tree, node)
   if not receiver or receiver < root then return true end
+  if receiver == root and tree:type(root) == "class_static_block" then return true end -- any of the class's methods
   return not module.is_strict and select(2, tree:parent(receiver)) ~= "class_body" -- sloppy code gets `globalThis`
 end
 

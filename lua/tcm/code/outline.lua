@@ -22,6 +22,11 @@ local nodes = require("tcm.code.nodes")
 ---@field specifier string
 ---@field form "import"|"require"|"vite"
 
+---A name that must exist for an ES module to link.
+---@class Link
+---@field request Request
+---@field name string
+
 ---What a name of the top level stands for.
 ---@class Binding
 ---@field unit? Unit where it gets its value; none if that is unclear
@@ -47,7 +52,7 @@ local nodes = require("tcm.code.nodes")
 ---@field export_names string[] in order
 ---@field stars Request[] of `export *`
 ---@field requests Request[] of the top level
----@field links { request: Request, name: string }[] the names that must exist for an ES module to link
+---@field links Link[]
 ---@field declared table<string, Node[]>
 ---@field mentions table<string, Node[]>
 ---@field is_es boolean it has syntax that only an ES module may have
