@@ -16,14 +16,14 @@ local values = require("tcm.code.values")
 ---@field counts_whole? boolean
 ---@field has_run? table<integer, true>
 
----@class Reading
+---@class Follower
 ---@field graph Graph
 ---@field reads table<Loaded, Read>
 ---@field pending { read: Read, uses: Uses }[]
 ---@field by_word table<string, Read[]> by the parts of their paths
 ---@field took_all? boolean
-local Reading = {}
-Reading.__index = Reading
+local Follower = {}
+Follower.__index = Follower
 
 ---@param read Read
 ---@param detail string
@@ -37,7 +37,7 @@ end
 ---@param read Read
 ---@param specifier string?
 ---@return Read[]
-function Reading:targets(read, specifier)
+function Follower:targets(read, specifier)
   if not specifier then return { read } end
   local loaded = read.loaded
   loaded.targets[specifier] = loaded.targets[specifier] or self.graph.resolve(loaded, specifier)
@@ -46,14 +46,14 @@ end
 
 ---@param read Read
 ---@param place Unit|integer
-function Reading:run(read, place)
+function Follower:run(read, place)
   local found = uses.of(read.module, place)
   if found then self.pending[#self.pending + 1] = { read = read, uses = found } end
 end
 
 ---@param read Read
 ---@param unit Unit
-function Reading:unit(read, unit)
+function Follower:unit(read, unit)
   if read.seen[unit] then return end
   read.seen[unit] = true
   self:run(read, unit)
@@ -63,7 +63,7 @@ end
 
 ---@param read Read
 ---@param name string
-function Reading:name(read, name)
+function Follower:name(read, name)
   if read.seen[name] then return end
   read.seen[name] = true
   ask(read, details.of_name(read.module, name))
@@ -78,7 +78,7 @@ end
 
 ---@param read Read
 ---@param name string
-function Reading:export(read, name)
+function Follower:export(read, name)
   if not ask(read, name .. "\texport") then return end
   local module = read.module
   local export = module.exports[name]
@@ -96,7 +96,7 @@ function Reading:export(read, name)
 end
 
 ---@param read Read
-function Reading:all_exports(read)
+function Follower:all_exports(read)
   if read.is_whole then return end
   read.is_whole = true
   ask(read, details.EXPORTS)
@@ -109,7 +109,7 @@ function Reading:all_exports(read)
   end
 end
 
-function Reading:take_all()
+function Follower:take_all()
   if self.took_all then return end
   self.took_all = true
   for _, read in pairs(self.reads) do
@@ -122,7 +122,7 @@ end
 ---@param name string
 ---@param hops integer
 ---@return boolean
-function Reading:ignores_this(read, name, hops)
+function Follower:ignores_this(read, name, hops)
   local module, export = read.module, read.module.exports[name]
   local unit, import = values.behind_export(module, name)
   local node = values.as_function(module, unit)
@@ -146,7 +146,7 @@ end
 
 ---@param read Read
 ---@param access Access
-function Reading:access(read, access)
+function Follower:access(read, access)
   if access.specifier == "module" or access.specifier == "node:module" then return self:take_all() end
   for _, target in ipairs(self:targets(read, access.specifier)) do
     local members = access.members
@@ -167,7 +167,7 @@ end
 ---A path in the code may have told a package to load a module, as with `proxyquire("../lib")`.
 ---@param read Read
 ---@param text string
-function Reading:path(read, text)
+function Follower:path(read, text)
   local word = (text:match("([^/}]+)/*$") or ""):gsub("%.[cm]?[jt]sx?$", "")
   if word == "." or word == ".." then
     local targets, is_sure = self.graph.resolve(read.loaded, text)
@@ -183,7 +183,7 @@ end
 ---@param read Read
 ---@param request Request
 ---@param name string
-function Reading:link(read, request, name)
+function Follower:link(read, request, name)
   for _, target in ipairs(self:targets(read, request.specifier)) do
     local module, is_default = target.module, name == "default"
     local export = module.exports[name]
@@ -201,7 +201,7 @@ end
 ---The units whose text was read, through a function's `toString`.
 ---@param read Read
 ---@param shown string
-function Reading:shown_text(read, shown)
+function Follower:shown_text(read, shown)
   local module = read.module
   if not module.text:find(shown, 1, true) then return end
   local is_found = false
@@ -216,7 +216,7 @@ function Reading:shown_text(read, shown)
 end
 
 ---@param read Read
-function Reading:start(read)
+function Follower:start(read)
   local loaded, module, loading = read.loaded, read.module, read.loading
   ask(read, details.LOAD)
   for unit in pairs(loading.loud) do
@@ -245,7 +245,7 @@ function Reading:start(read)
   if loaded.is_entry or loaded.script.escaped then self:all_exports(read) end
 end
 
-function Reading:finish()
+function Follower:finish()
   while self.pending[1] do
     local next = table.remove(self.pending)
     local read, found = next.read, next.uses
@@ -266,7 +266,7 @@ end
 ---@param rules string
 ---@return table<Loaded, Read> reads none for a module that counts whole
 return function(graph, rules)
-  local self = setmetatable({ graph = graph, reads = {}, pending = {}, by_word = {} }, Reading)
+  local self = setmetatable({ graph = graph, reads = {}, pending = {}, by_word = {} }, Follower)
   for _, loaded in ipairs(graph.all) do
     local module = loaded.module
     if module then

@@ -19,7 +19,7 @@ local EXTENSIONS = { ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx
 ---Gives the modules that a specifier may mean, and whether it is sure to mean the only one.
 ---@alias Resolver fun(from: Loaded, specifier: string): Loaded[], boolean
 
----@class Meaning
+---@class Resolution
 ---@field files? string[] the paths that it may resolve to
 ---@field suffix? string how its path ends
 ---@field folder? string it is something in this folder; "/" for anything
@@ -50,7 +50,7 @@ local function spellings(base)
 end
 
 ---@param base string
----@return Meaning
+---@return Resolution
 local function file_or_folder(base)
   local is_data = base:find("%.json$") or base:find("%.node$") or base:find("/node_modules/", 1, true)
   if is_data then return {} end
@@ -61,7 +61,7 @@ end
 
 ---@param folder string
 ---@param specifier string
----@return Meaning
+---@return Resolution
 local function meaning_of(folder, specifier)
   specifier = specifier:gsub("%?.*", "")
   if specifier:find("^%.%.?$") or specifier:find("^%.%.?/") then
@@ -85,7 +85,7 @@ local function meaning_of(folder, specifier)
 end
 
 ---What specifiers meant on the disk, for as long as a codebase is open.
----@type table<Codebase, table<string, Meaning>>
+---@type table<Codebase, table<string, Resolution>>
 local meanings = setmetatable({}, { __mode = "k" })
 
 ---@param codebase Codebase
