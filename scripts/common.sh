@@ -34,7 +34,7 @@ need_node() {
 # need_node_modules [FOLDER...]: the runners that the tests try tcm on, and the checkers that come from npm.
 need_node_modules() {
   local folder
-  for folder in "$root" "$@"; do
+  for folder; do
     [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json || -L $folder/node_modules ]] && continue
     heading "Installing the development dependencies of ${folder##*/}"
     (cd "$folder" && npm ci --silent --ignore-scripts)

@@ -20,7 +20,9 @@ local ENDINGS = { "", ".js", "/index.js" }
 ---@param scripts Script[]
 ---@return table<string, true>
 local function imported(codebase, build, scripts)
-  local by_path, reached = lists.group(scripts, function(script) return script.path end), {}
+  ---@type table<string, Script[]>
+  local by_path = lists.group(scripts, function(script) return script.path end)
+  local reached = {}
   ---@param file string
   local function visit(file)
     if reached[file] or not by_path[file] then return end

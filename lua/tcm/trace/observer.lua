@@ -3,10 +3,6 @@ local dependencies = require("tcm.dependencies")
 local lists = require("tcm.lists")
 local names = require("tcm.names")
 
----@class Script: CoveredScript
----@field name string
----@field stamp string
-
 ---@class Observation
 ---@field started integer ns, on the clock of files
 ---@field inputs Dependency[] stamped, and checked against changes during the run
