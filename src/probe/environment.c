@@ -171,7 +171,8 @@ static bool continues_sweep(const char *name) {
 
 static char *look_up(const char *name) {
   if (!continues_sweep(name)) {
-    log_fact("variable", name, strlen(name));
+    bool for_modules = node_is_starting() && strcmp(name, "HOME") == 0;
+    log_fact(for_modules ? "home_modules" : "variable", name, strlen(name));
   }
   return (char *)environment_find(environ, name);
 }

@@ -27,6 +27,9 @@ static int process_mode;
 // its own, any other use of one is announced by JavaScript.
 static bool manifests_are_announced;
 
+// A Node that will run the preload, and has not come to that yet.
+static bool starting;
+
 // Hashes of the paths that the loader is about to open, maybe on another thread. Each excuses one
 // opening, so any other read of the same file still counts as reading its text.
 static uint64_t loading[LOADING_SLOTS];
@@ -47,6 +50,8 @@ static bool swap_loading(const char *path, bool add) {
 static int mode(void) { return thread_mode | __atomic_load_n(&process_mode, __ATOMIC_RELAXED); }
 
 bool node_mutes(void) { return mode() & MUTED; }
+
+bool node_is_starting(void) { return __atomic_load_n(&starting, __ATOMIC_RELAXED); }
 
 bool node_shares(void) { return mode() & SHARED; }
 
@@ -107,7 +112,7 @@ void node_start(const char *program, char *const *arguments) {
     runs_script |= strcmp(*arguments, "--run") == 0 || starts_with(*arguments, "--run=");
   }
   if (restricted) environment_drop_preload(); // it would be refused, and end the program
-  manifests_are_announced = !restricted && !runs_script;
+  starting = manifests_are_announced = !restricted && !runs_script;
 }
 
 bool node_hears(const char *path) {
@@ -118,6 +123,7 @@ bool node_hears(const char *path) {
   const char *text = path + strlen(MESSAGE_PREFIX) + (verb != 0);
   switch (verb) {
     case 'T':
+      __atomic_store_n(&starting, false, __ATOMIC_RELAXED);
       environment_mark_sweeps();
       thread_mode = (int)strtol(text, NULL, 10) | ANNOUNCED;
       break;

@@ -69,6 +69,7 @@ void node_start(const char *program, char *const *arguments);
 void node_forked(void);            // in the child, where no JavaScript runs
 bool node_hears(const char *path); // takes a message that is dressed as a path
 bool node_mutes(void);             // nothing that this thread does counts now
+bool node_is_starting(void);       // only its own code has run so far
 bool node_shares(void);            // what it does counts outside the open sections
 TraceOp node_refine(TraceOp op, const char *path);
 

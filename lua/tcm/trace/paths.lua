@@ -1,5 +1,6 @@
 -- The files, folders and links that a run used and wrote. They are stamped afterwards, so each is checked to be still
 -- what the run saw.
+local absent = require("tcm.kinds.absent")
 local files = require("tcm.files")
 local host = require("tcm.host.trace")
 local ignored = require("tcm.trace.ignored")
@@ -31,6 +32,15 @@ function paths.stamp_as_used(observer, kind, name, touch)
   return stamp, found
 end
 
+---Whether a path outside the checkout is one that a search tries, by where the checkout or the home folder is.
+---@param observer Observer
+---@param touch Touch
+---@return boolean
+local function is_on_a_search(observer, touch)
+  local all, base = observer:names_of(touch), path.base(touch.path)
+  return all[#all]:sub(1, 8) == "<above>/" or base == ".node_modules" or base == ".node_libraries"
+end
+
 ---@param observer Observer
 ---@param touch Touch
 ---@param name string
@@ -45,7 +55,11 @@ local function observe_look(observer, touch, name)
     if same and plain then type_stamps[found] = stamp end
   end
   if touch.unstable or not same then observer:doubt("changed", name) end
-  observer:depend("type", name, stamp)
+  if touch.looked == "missing" and name == touch.path and is_on_a_search(observer, touch) then
+    observer:depend("absent", name, stamp).details = absent.details
+  else
+    observer:depend("type", name, stamp)
+  end
 end
 
 ---@param observer Observer

@@ -60,6 +60,7 @@ function variables.observe(observer)
   do
     read(observer, name)
   end
+  if observer:told("home_modules")[1] then observer:depend("home_modules", "HOME") end
   for _, name in ipairs(observer:told("glanced")) do
     observer:depend("rule", "IGNORED_ENV")
     if not env.is_ignored(name) then read(observer, name) end
