@@ -3,30 +3,20 @@ local embedded = require("tcm.host.assets")
 local errors = require("tcm.errors")
 local files = require("tcm.files")
 local path = require("tcm.path")
+local scratch = require("tcm.scratch")
 local uv = require("luv")
 
 local assets = {}
 
 local LIBRARY = "probe/libtcm-probe.so"
 
----@type string?, string?, string?
-local scratch, unpacked, library
+---@type string?, string?
+local unpacked, library
 
 ---@param done any
 ---@param problem? string
 local function must(done, problem)
   if not done then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", problem) end
-end
-
----The user's private folder for what lasts no longer than a run, or can be made again.
----@return string
-function assets.scratch()
-  if not scratch then
-    local folder = ("%s/tcm-files-%d"):format(uv.os_tmpdir(), uv.getuid())
-    must(files.private_folder(folder))
-    scratch = assert(uv.fs_realpath(folder))
-  end
-  return scratch
 end
 
 ---@param file string
@@ -41,8 +31,8 @@ end
 ---The folder with the assets, laid out as below src/. It lies outside every project, whose settings would apply to it.
 ---@return string
 function assets.folder()
-  if not unpacked then
-    local folder = ("%s/assets-%s"):format(assets.scratch(), embedded.digest:sub(1, 16))
+  if not (unpacked and files.type(unpacked .. "/package.json")) then
+    local folder = scratch.for_assets()
     unpack_file(folder .. "/package.json", "{}\n") -- Node's search for one ends here.
     for _, name in ipairs(embedded.names()) do
       if name ~= LIBRARY then unpack_file(folder .. "/" .. name, embedded.get(name)) end

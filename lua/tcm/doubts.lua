@@ -22,7 +22,8 @@ local doubts = {
   only = "it ran only part of its file; remove the `.only`",
   snapshot = "it wrote a snapshot, which the next run will compare",
   unsupported = "tcm can't follow %s",
-  overflow = "the log of its reads passed 1 GiB or was removed; split the test, and leave tcm's temporary files",
+  overflow = "the log of its reads found no room, passed 1 GiB or was removed; make room in TMPDIR, or split the test",
+  oversized = "the coverage of one of its threads passed %s; split the test",
 }
 
 return doubts

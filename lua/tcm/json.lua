@@ -13,6 +13,7 @@ local MAX_BYTES = 16 << 20
 ---@return table
 function json.read(file)
   local stat = uv.fs_stat(file)
+  if stat and stat.type == "char" then errors.mistake("%s is a device, not a file", file) end
   if stat and stat.size > MAX_BYTES then errors.mistake("%s is larger than %d MiB", file, MAX_BYTES >> 20) end
   local text, message = files.read_text(file)
   if not text then errors.mistake("can't read %s: %s", file, message) end

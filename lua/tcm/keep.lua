@@ -129,6 +129,7 @@ local function run(codebase, claim, command)
   local observation = traced:observe()
   local unkept = exit.ok and record(codebase, claim, command, traced, observation) or nil
   codebase.store:flush()
+  if not exit.ok then codebase.store:confirm_drops(claim.name) end
   local work = { type = "work", name = command.name, slot = slot.index, started_ms = began, ms = exit.ms }
   events.emit(lists.merge(work, { unkept = unkept, outputs = observation.outputs }))
   return lists.merge({ stdout = "", stderr = "" }, exit, { unkept = unkept })

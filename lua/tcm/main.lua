@@ -25,6 +25,7 @@ end
 ---@param problem any
 ---@return integer status
 local function explain(problem)
+  if problem == "not enough memory" then problem = { mistake = problem } end
   if type(problem) == "table" and problem.mistake then
     events.emit { type = "mistake", text = problem.mistake }
     return MISTAKE

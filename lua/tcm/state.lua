@@ -22,12 +22,33 @@ local function folder_in_git(root)
     local git = top .. "/.git" ---@type string?
     local found = files.type(top .. "/.git")
     if found then
-      if found == "file" then git = pointed_to(git, "gitdir: ") end
+      if found == "file" then git = pointed_to(top .. "/.git", "gitdir: ") end
       if not git or not files.type(git .. "/HEAD") then return nil end
       local common = pointed_to(git .. "/commondir", "") or git
       return common .. "/tcm" .. (top == root and "" or "/packages/" .. path.inside(top, root):gsub("/", "%%"))
     end
   end
+end
+
+---@param from string a state folder
+---@param to string
+local function copy_store(from, to)
+  local file = to .. "/codebase.sqlite"
+  local bytes = not files.type(file) and files.read(from .. "/codebase.sqlite")
+  if bytes then files.write(file, bytes) end
+end
+
+---@param root string
+---@param problem string? with the proper folder
+---@return string
+local function spare_folder(root, problem)
+  local spare = require("tcm.scratch").find("tcm")
+  local folder = spare and ("%s/state/%s"):format(spare, hash.hex(hash.of(root)))
+  if not (folder and files.private_folder(folder)) then
+    return require("tcm.errors").mistake("no folder for tcm's state: %s. Set TCM_STATE_DIR", problem)
+  end
+  events.warning("%s, so results are kept in %s", problem, folder)
+  return folder
 end
 
 ---The codebase's state folder, made if need be.
@@ -39,17 +60,13 @@ function state.folder(root)
   folder = folder or root .. "/.tcm/state"
   local is_new = not files.type(folder)
   local usable, problem = files.private_folder(folder)
-  if usable then
-    if is_new then files.write(folder .. "/.gitignore", "*\n") end
-    return folder
+  if not usable then return spare_folder(root, problem) end
+  if not uv.fs_access(folder, "W") then
+    local spare = spare_folder(root, folder .. " is read-only")
+    copy_store(folder, spare)
+    return spare
   end
-
-  local spare = ("%s/tcm-%d"):format(uv.os_tmpdir(), uv.getuid())
-  folder = ("%s/state/%s"):format(spare, hash.hex(hash.of(root)))
-  if not (files.private_folder(spare) and files.private_folder(folder)) then
-    require("tcm.errors").mistake("no folder for tcm's state: %s. Set TCM_STATE_DIR", problem)
-  end
-  events.warning("%s, so results are kept in %s", problem, folder)
+  if is_new then files.write(folder .. "/.gitignore", "*\n") end
   return folder
 end
 

@@ -59,6 +59,9 @@ static bool has_enough_descriptors(void) {
   return setrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur >= LEAST_DESCRIPTORS;
 }
 
+// Past `ulimit -f`, a write is to fail as on a full disk. Unlike SIG_IGN, a handler does not pass to other programs.
+static void carry_on(int number) { (void)number; }
+
 int host_run(const char *boot, int argc, char **argv) {
   fill_closed_streams();
   if (!has_enough_descriptors()) {
@@ -66,6 +69,7 @@ int host_run(const char *boot, int argc, char **argv) {
     return EXIT_MISTAKE;
   }
   (void)signal(SIGPIPE, SIG_IGN);
+  (void)signal(SIGXFSZ, carry_on);
   // Still reachable at exit: the system frees it faster than lua_close would.
   static lua_State *volatile state;
   lua_State *L = state = luaL_newstate();

@@ -3,16 +3,26 @@
 
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define LONGEST_TEXT (2 * (size_t)PATH_MAX)
 #define RECENT_SLOTS 8192
+#define SHARE_OF_ADDRESSES 32 // Under `ulimit -v`, the log takes only this part from the program.
 
 static TraceHeader *header;
+static uint64_t capacity; // bytes of the log that this process has mapped
 static bool attached;
 
 // Hashes of what was logged, one a slot: a collision costs a repeated record and nothing else.
 static uint64_t recent[RECENT_SLOTS];
 static uint64_t era;
+
+static uint64_t affordable_bytes(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) < 0 || limit.rlim_cur / SHARE_OF_ADDRESSES >= TRACE_LOG_BYTES)
+    return TRACE_LOG_BYTES;
+  return (limit.rlim_cur / SHARE_OF_ADDRESSES / TRACE_LOG_STEP + 1) * TRACE_LOG_STEP;
+}
 
 static void attach(void) {
   KEEP_ERRNO;
@@ -25,11 +35,12 @@ static void attach(void) {
   if (file < 0) {
     return;
   }
-  void *mapped = mmap(NULL, TRACE_LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  capacity = affordable_bytes();
+  void *mapped = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   SYSCALL(SYS_close, file);
   if (mapped != MAP_FAILED) {
-    madvise(mapped, TRACE_LOG_BYTES, MADV_RANDOM); // reading ahead would only fill in zeros
-    madvise(mapped, TRACE_LOG_BYTES, MADV_DONTDUMP);
+    madvise(mapped, capacity, MADV_RANDOM); // reading ahead would only fill in zeros
+    madvise(mapped, capacity, MADV_DONTDUMP);
     environment_remember();
     header = mapped;
   }
@@ -46,6 +57,17 @@ bool probe_active(void) {
 
 TraceHeader *log_header(void) { return header; }
 
+// On a full disk, the first write to a page of a sparse file would raise SIGBUS. This fails instead, from Linux 5.14.
+static bool reserve(uint64_t end) {
+  KEEP_ERRNO;
+  uint64_t from = __atomic_load_n(&header->reserved, __ATOMIC_RELAXED);
+  if (end <= from || end <= TRACE_LOG_STEP) return true;
+  uint64_t to = (end + TRACE_LOG_STEP - 1) / TRACE_LOG_STEP * TRACE_LOG_STEP;
+  if (madvise((char *)header + from, to - from, MADV_POPULATE_WRITE) < 0 && errno == EFAULT) return false;
+  __atomic_store_n(&header->reserved, to, __ATOMIC_RELAXED);
+  return true;
+}
+
 void log_append(TraceRecord record, const char *text) {
   if (!probe_active()) {
     return;
@@ -53,7 +75,8 @@ void log_append(TraceRecord record, const char *text) {
   size_t length = strnlen(text, LONGEST_TEXT);
   size_t size = (sizeof record + length + TRACE_ALIGNMENT) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
   uint64_t at = sizeof *header + __atomic_fetch_add(&header->used, size, __ATOMIC_RELAXED);
-  if (at + size > TRACE_LOG_BYTES) {
+  if (at + size > capacity || !reserve(at + size)) {
+    __atomic_fetch_or(&header->used, TRACE_LOG_BYTES, __ATOMIC_RELAXED); // which says that it is not whole
     return;
   }
   TraceRecord *slot = (TraceRecord *)((char *)header + at);

@@ -19,7 +19,11 @@ static const char *log_path(lua_State *L) { return lua_pushfstring(L, "%s/" TRAC
 static int create(lua_State *L) {
   const char *path = log_path(L);
   int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  int results = luaL_fileresult(L, fd >= 0 && ftruncate(fd, TRACE_LOG_BYTES) == 0, path);
+  // The first step has its room from the start, so the header can always be written.
+  static const char zeros[TRACE_LOG_STEP];
+  bool made = fd >= 0 && write(fd, zeros, sizeof zeros) == sizeof zeros && ftruncate(fd, TRACE_LOG_BYTES) == 0;
+  int results = luaL_fileresult(L, made, path);
+  if (!made) unlink(path);
   if (fd >= 0) close(fd);
   return results;
 }

@@ -10,11 +10,13 @@
 
 #define TRACE_LOG_NAME "log"
 #define TRACE_LOG_BYTES (UINT64_C(1) << 30)
+#define TRACE_LOG_STEP (UINT64_C(1) << 16) // room on the disk is taken in steps of this size
 #define TRACE_ALIGNMENT 8
 #define USED_INODES 8192
 
 typedef struct {
   uint64_t used;                    // bytes of records; past the capacity if some did not fit
+  uint64_t reserved;                // bytes of the file that have room on the disk
   uint8_t used_inodes[USED_INODES]; // nonzero by inode, modulo the size, once a file's content or stat was used
   uint64_t links_made;              // nonzero once a path may lead through a link of the run's own
 } TraceHeader;

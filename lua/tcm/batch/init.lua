@@ -82,7 +82,7 @@ local function transform(codebase, plan, via, names)
   local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name) or name) end)
   local command = batch.glue(codebase, plan, "transform")
   -- Most of a transform's time goes to loading the runner. Node 22 and later can cache that.
-  command.env.NODE_COMPILE_CACHE = require("tcm.assets").scratch() .. "/compiled"
+  command.env.NODE_COMPILE_CACHE = require("tcm.scratch").folder() .. "/compiled"
   local exit = require("tcm.process").run(
     lists.merge(command, { split = true, input = json.encode { via = via, files = files }, timeout_ms = 120e3 })
   )

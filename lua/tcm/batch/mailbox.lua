@@ -1,6 +1,6 @@
 -- A private file that a runner writes while tcm reads it. Closing removes it.
-local assets = require("tcm.assets")
 local errors = require("tcm.errors")
+local scratch = require("tcm.scratch")
 local uv = require("luv")
 
 ---@class Mailbox
@@ -14,7 +14,7 @@ local CHUNK_BYTES = 1 << 16
 
 ---@return Mailbox
 function Mailbox.new()
-  local fd, file = uv.fs_mkstemp(assets.scratch() .. "/run-XXXXXX")
+  local fd, file = uv.fs_mkstemp(scratch.template())
   if not fd then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", file) end
   return setmetatable({ file = file, fd = fd, rest = "" }, Mailbox)
 end

@@ -50,7 +50,7 @@ local function of_app(app, here)
     if files.type(folder .. "/package.json") then return of_codebase() end
   end
   -- By the day, since a cleaner of the temporary folder takes old files one by one.
-  return { env = {}, state_dir = ("%s/apps-%s"):format(require("tcm.assets").scratch(), os.date("%F")), home = here }
+  return { env = {}, state_dir = ("%s/apps-%s"):format(require("tcm.scratch").folder(), os.date("%F")), home = here }
 end
 
 ---What `node` is given to start an unpacked app: its `main`, else its command, else its index.js.

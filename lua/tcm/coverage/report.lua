@@ -2,8 +2,11 @@
 local files = require("tcm.files")
 local host = require("tcm.host.coverage")
 local json = require("tcm.json")
+local uv = require("luv")
 
 local report = {}
+
+local MOST_BYTES = 512 << 20
 
 ---A script, as one thread compiled it.
 ---@class Compiled
@@ -111,6 +114,11 @@ function report.read(file)
   ---@type ReportReader
   local reader = { scripts = {}, periods = {}, escaped = {}, workers = {}, by_id = {}, owed = false }
   new_period(reader)
+  local stat = uv.fs_stat(file)
+  if stat and stat.size > MOST_BYTES then
+    table.insert(reader.period.doubts, { reason = "oversized", subject = ("%d MiB"):format(MOST_BYTES >> 20) })
+    return reader
+  end
   local text, position = files.read(file) or "", 1
   repeat
     local stop = text:find("\n", position, true)

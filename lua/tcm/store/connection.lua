@@ -16,13 +16,14 @@ local SQLITE_ERROR, SQLITE_BUSY, SQLITE_CORRUPT, SQLITE_CONSTRAINT, SQLITE_NOTAD
 local DAMAGE = { [SQLITE_ERROR] = true, [SQLITE_CORRUPT] = true, [SQLITE_CONSTRAINT] = true, [SQLITE_NOTADB] = true }
 
 ---@class Connection
+---@field folder string
 ---@field file string
+---@field faulty? boolean a read or a write has been lost
 ---@field db Database
 ---@field known table<string, any> what is remembered about `db`'s rows; emptied when that may no longer be so
 ---@field package lock? integer
 ---@field package queue fun(db: Database)[]
 ---@field package timer? uv.uv_timer_t
----@field package warned? boolean
 ---@field package depth integer of transactions
 local Connection = {}
 Connection.__index = Connection
@@ -53,11 +54,11 @@ function Connection:recover(problem)
   self.known = {}
   if self.db then pcall(self.db.script, self.db, "ROLLBACK") end
   local damaged = DAMAGE[problem.sqlite] and uv.fs_unlink(self.file)
-  if not self.warned then
+  if not self.faulty then
     local outcome = damaged and "is damaged (%s), so it starts anew" or "can't be used (%s), so results may not be kept"
     events.warning("the store %s " .. outcome, self.file, problem.message)
   end
-  self.warned = true
+  self.faulty = true
   if self.db and not damaged then
     -- One long wait for a lock is enough.
     if problem.sqlite == SQLITE_BUSY then self.db:script("PRAGMA busy_timeout = 0") end
@@ -173,7 +174,8 @@ end
 ---@param folder string
 ---@return Connection
 function connection.open(folder)
-  local self = setmetatable({ file = folder .. "/codebase.sqlite", known = {}, queue = {}, depth = 0 }, Connection)
+  local file = folder .. "/codebase.sqlite"
+  local self = setmetatable({ folder = folder, file = file, known = {}, queue = {}, depth = 0 }, Connection)
   local granted
   self.lock, granted = share_lock(folder)
   self:results_or_recover(pcall(function()

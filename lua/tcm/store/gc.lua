@@ -134,6 +134,7 @@ function gc.run(codebase, gone_after_ms)
     return connection:read(function(db) return db:get("SELECT count(*) FROM runs") end) or 0
   end
   local before = count_runs()
+  local folders = trim_made(codebase.state_dir .. "/made") -- First, since deleting rows takes room.
   connection:write(function(db) trim_rows(db, codebase.root, gone_after_ms or GONE_AFTER_MS) end)
   connection:flush()
   connection:compact()
@@ -141,7 +142,7 @@ function gc.run(codebase, gone_after_ms)
   local stat = uv.fs_stat(connection.file)
   return {
     runs = before - count_runs(),
-    folders = trim_made(codebase.state_dir .. "/made"),
+    folders = folders,
     bytes = stat and stat.size or 0,
   }
 end

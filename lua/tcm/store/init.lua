@@ -3,6 +3,7 @@ local assets = require("tcm.host.assets")
 local connection = require("tcm.store.connection")
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
+local refuted = require("tcm.store.refuted")
 local schema = require("tcm.store.schema")
 local uv = require("luv")
 
@@ -33,13 +34,17 @@ local WITNESS_BYTES, MAX_WITNESSES = 16, 8
 ---@class Store
 ---@field connection Connection
 ---@field has_grown? boolean
+---@field private hidden? table<string, true> the marks of refuted tests whose runs are still there
 ---@field private memos table<string, string> those that wait to be written
 local Store = {}
 Store.__index = Store
 
 ---@param folder string
 ---@return Store
-function store.open(folder) return setmetatable({ connection = connection.open(folder), memos = {} }, Store) end
+function store.open(folder)
+  local opened = connection.open(folder)
+  return setmetatable({ connection = opened, memos = {}, hidden = refuted.settle(opened) }, Store)
+end
 
 ---@return integer ms since 1970
 function store.now()
@@ -88,7 +93,10 @@ end
 ---@param name string
 ---@param most? integer
 ---@return RunHeader[]
-function Store:runs(name, most) return self:read(read_runs, name, most) or {} end
+function Store:runs(name, most)
+  if self.hidden and self.hidden[refuted.mark_of(name)] then return {} end
+  return self:read(read_runs, name, most) or {}
+end
 
 ---The names of the tests that have a kept run.
 ---@return string[]
@@ -143,6 +151,15 @@ end
 
 ---@param run RunHeader
 function Store:drop(run) self:write("DELETE FROM runs WHERE id = ? AND test = ?", run.id, run.test) end
+
+---Follows the drops for a failure. If the store may have missed one, no run of that name counts any more.
+---@param name string
+function Store:confirm_drops(name)
+  self:flush()
+  if not self.connection.faulty then return end
+  refuted.add(self.connection, name)
+  self.hidden = lists.merge(self.hidden, { [refuted.mark_of(name)] = true })
+end
 
 ---Makes a run the newest of its name.
 ---@param run RunHeader

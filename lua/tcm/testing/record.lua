@@ -57,7 +57,6 @@ local function drop_passes(codebase, job)
   for _, run in ipairs(inquiry and claim.runs or {}) do
     if not assert(inquiry):obstacle(run) then codebase.store:drop(run) end
   end
-  codebase.store:flush()
 end
 
 ---@param codebase Codebase
@@ -72,6 +71,7 @@ return function(codebase, job, outcome)
   else
     unkept = result.flaky and "it passed only on a retry" or nil
     drop_passes(codebase, job)
+    codebase.store:confirm_drops(job.name)
   end
   if job.test.narrowed and outcome.passed then return end
   codebase.store:set_history(job.test, {

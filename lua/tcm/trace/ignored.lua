@@ -1,6 +1,6 @@
 -- Which paths never count: IGNORED_PATHS, and tcm's own files.
-local assets = require("tcm.assets")
 local path = require("tcm.path")
+local scratch = require("tcm.scratch")
 local tcm = require("tcm")
 local uv = require("luv")
 
@@ -20,16 +20,18 @@ local function pattern_of(root, entry)
   return "^" .. bases[start]:gsub("%W", "%%%0") .. to_pattern(rest) .. "/"
 end
 
----@param root string
+---@param codebase Codebase
 ---@return fun(file: string): boolean
-local function compile(root)
-  local patterns = { "^" .. assets.scratch():gsub("%W", "%%%0") .. "/" }
+local function compile(codebase)
+  local root, made = codebase.root, codebase.state_dir .. "/made"
+  local patterns = { "^" .. scratch.folder():gsub("%W", "%%%0") .. "/" }
   for entry in pairs(tcm.rules.IGNORED_PATHS) do
     patterns[#patterns + 1] = pattern_of(root, entry)
   end
-  -- A codebase may itself lie in such a folder. Then only what matches below its root is left out.
+  -- A codebase or its unpacked builds may lie in such a folder. Then only what matches below them is left out.
   local function matches(file)
-    local from, slashed = path.inside(root, file) and #root + 1 or 1, file .. "/"
+    local top = path.inside(root, file) and root or path.inside(made, file) and made or ""
+    local from, slashed = #top + 1, file .. "/"
     for _, pattern in ipairs(patterns) do
       local _, last = slashed:find(pattern, pattern:sub(1, 1) == "^" and 1 or from)
       if last and last > from then return true end
@@ -49,13 +51,13 @@ local compiled = setmetatable({}, { __mode = "k" })
 ---Node looks at the folders on the way to the probe, which may be others in each job.
 ---@param touch Touch
 ---@return boolean
-function ignored.leads_to_probe(touch) return not touch.listing and path.inside(touch.path, assets.scratch()) ~= nil end
+function ignored.leads_to_probe(touch) return not touch.listing and path.inside(touch.path, scratch.folder()) ~= nil end
 
 ---@param observer Observer
 ---@return fun(file: string): boolean
 function ignored.of(observer)
   local codebase, told = observer.codebase, observer:told("ignored")
-  compiled[codebase] = compiled[codebase] or compile(codebase.root)
+  compiled[codebase] = compiled[codebase] or compile(codebase)
   local by_rule = compiled[codebase]
   if not told[1] then return by_rule end
   return function(file)

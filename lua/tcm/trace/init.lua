@@ -1,20 +1,18 @@
 -- Runs a program under the probe, and tells what it and all its children depended on.
 local Observer = require("tcm.trace.observer")
 local Processes = require("tcm.trace.processes")
-local assets = require("tcm.assets")
 local async = require("tcm.async")
-local errors = require("tcm.errors")
 local files = require("tcm.files")
 local host = require("tcm.host.trace")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
+local scratch = require("tcm.scratch")
 local tcm = require("tcm")
 local uv = require("luv")
 
 local trace = {}
 
 local LONGEST_PAUSE_MS = 50
-local ABANDONED_AFTER_S = 24 * 3600
 
 ---@class TracedLaunch: Launch
 ---@field depth? "blocks"|"functions"|"none" of coverage; without any, loaded code counts by content
@@ -38,26 +36,15 @@ local function always() return true end
 ---@return boolean
 local function is_outside(open) return next(open) == nil end
 
-local swept = false
-
----Removes the folders of runs whose tcm was killed.
-local function sweep()
-  swept = true
-  for name in files.list(assets.scratch()) do
-    local folder = assets.scratch() .. "/" .. name
-    local stat = name:find("^run%-") and uv.fs_stat(folder)
-    if stat and os.time() - stat.mtime.sec > ABANDONED_AFTER_S then files.remove(folder) end
-  end
-end
-
+---Without a folder or a log the program still runs, to a verdict that is not kept.
 ---@return string
 local function make_folder()
-  if not swept then sweep() end
-  local folder, problem = uv.fs_mkdtemp(assets.scratch() .. "/run-XXXXXX")
-  if folder then problem = select(2, host.create(folder)) end
-  if problem then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", problem) end
+  local template = scratch.template()
+  local folder = uv.fs_mkdtemp(template)
+  if not folder then return template end
+  host.create(folder)
   process.link_lifeline(folder .. "/lifeline")
-  return folder --[[@as string]]
+  return folder
 end
 
 ---Reads the log as it is now.
