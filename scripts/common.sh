@@ -31,7 +31,7 @@ need_node() {
   hash -r
 }
 
-# need_node_modules [FOLDER...]: the runners that the tests try tcm on, and the checkers that come from npm.
+# need_node_modules FOLDER...: the runners that the tests try tcm on, and the checkers that come from npm.
 need_node_modules() {
   local folder
   for folder; do
