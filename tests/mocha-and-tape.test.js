@@ -82,3 +82,44 @@ test("tape's look into package.json does not count the version", (t) => {
   sample.edit('package.json', '"scripts"', '"version": "2.0.0", "scripts"');
   sample.expect({ area: 'kept' });
 });
+
+for (const [script, declare] of [
+  ['mocha', (body) => `it('it', () => { ${body} });`],
+  ['tape test/*.js', (body) => `require('tape')('it', (t) => { ${body}; t.end(); });`],
+]) {
+  test(`under ${script}, a file passes that needs another to have been loaded or run`, (t) => {
+    const sample = sampleWith(t, script, {
+      'state.js': '',
+      'test/a.js': spec(declare("require('../state.js').side = 3")),
+      'test/b.js': spec(declare("assert.equal(lib.area(require('../state.js').side), 9)")),
+      'test/c.js': spec(declare("assert.equal(lib.edge(require('../state.js').unit), 4)")),
+      'test/d.js': spec(`require('../state.js').unit = 1; ${declare('lib.edge(1)')}`),
+    });
+    sample.expect({ a: 'passed', b: 'passed', c: 'passed', d: 'passed' });
+    sample.expect({ b: 'kept', c: 'kept' });
+    sample.edit('test/a.js', '= 3', '= 4');
+    sample.expect({ b: 'failed' }, ['b.js']);
+  });
+
+  test(`under ${script}, one file's failure is not another's`, (t) => {
+    const check = script === 'mocha' ? 'assert' : 't';
+    const sample = sampleWith(t, script, {
+      'test/a.js': spec(declare(`lib.side = 3; ${check}.equal(1, 2)`)),
+      'test/b.js': spec(declare(`${check}.equal(lib.area(lib.side), 9)`)),
+    });
+    sample.expect({ a: 'failed', b: 'passed' });
+  });
+}
+
+test("a file's tests run although a file that is loaded before it requires it", (t) => {
+  const sample = sampleWith(t, 'mocha', {
+    'test/all.js': "require('./b.js');\n",
+    'test/b.js': spec("describe('b', () => it('b', () => assert.equal(lib.area(3), 8)));"),
+  });
+  sample.expect({ b: 'failed' }, ['b.js']);
+});
+
+test('--bail starts no file after a failure of Mocha', (t) => {
+  const sample = sampleWith(t, 'mocha', { ...MOCHA, 'test/a.js': spec(`it('a', assert.fail); // ${'-'.repeat(99)}`) });
+  sample.expect({ a: 'failed', area: 'stale', edge: 'stale' }, ['--bail'], { env: { TCM_SUITE_SLOTS: '1' } });
+});

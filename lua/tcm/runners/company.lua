@@ -1,6 +1,7 @@
 -- Mocha and tape load all files into one process. tcm gives each a process, so that each has a result of its own, and
 -- loads with it the files that set something up for the others.
 local facts = require("tcm.runners.facts")
+local json = require("tcm.json")
 local lists = require("tcm.lists")
 local tcm = require("tcm")
 
@@ -96,7 +97,8 @@ function company.arrange(codebase, tests, can_mute)
     test.loads = lists.map(ordered, function(one) return one.test.file end)
     test.muted = lists.map(ordered, function(one) return can_mute and one ~= member and one.test.file or nil end)
     test.settings = ordered[2] and test.loads
-    test.narrowed = test.narrowed or member.only
+    test.narrowed, test.has_only, test.declares_tests = test.narrowed or member.only, member.only, member.tests
+    test.place, test.siblings = member.place, tests
   end
   return tests
 end
@@ -107,6 +109,44 @@ end
 ---@return string[]
 function company.paths(codebase, names)
   return lists.map(names, function(name) return require("tcm.path").resolve(codebase.root, name) end)
+end
+
+---What src/runners/company.cjs is told.
+---@param codebase Codebase
+---@param test Test
+---@param more table
+---@return string
+function company.settings(codebase, test, more)
+  local is_muted = lists.set(test.muted)
+  local muted = table.concat(lists.map(test.loads, function(name) return is_muted[name] and "1" or "0" end))
+  return json.encode(
+    lists.merge(more, { root = codebase.root, files = test.loads, muted = muted, reports = test.reports })
+  )
+end
+
+---A Runner's `together`.
+---@param codebase Codebase
+---@param tests Test[]
+---@param up_to integer
+---@return Gathering
+function company.together(codebase, tests, up_to)
+  local first, wanted = tests[1], lists.set(lists.map(tests, function(test) return test.file end))
+  local loads = lists.map(first.siblings, function(test) return test.file end)
+  local muted = lists.map(first.siblings, function(test)
+    local runs = wanted[test.file] or test.place < up_to and not test.has_only
+    return not runs and test.file or nil
+  end)
+  local all = lists.merge(first, { loads = loads, muted = muted, reports = true })
+  return {
+    launch = first.plan.runner.command(codebase, first.plan, all),
+    files = #loads - #muted,
+    passed = function(exit, test)
+      local line = (exit.output or ""):match(".*\ntcm%-company (%b{})\n")
+      local is_json, report = pcall(json.decode, line)
+      if not is_json or exit.timed_out or exit.signal or not (exit.ok or report.explained) then return false end
+      return lists.set(report.passed)[test.file] or exit.ok and not test.declares_tests
+    end,
+  }
 end
 
 return company

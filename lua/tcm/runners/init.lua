@@ -11,8 +11,16 @@ local runners = {}
 ---@field tests? fun(codebase: Codebase, plan: Plan, tests: Test[]): Test[] refines the tests, which are one a file
 ---@field command? fun(codebase: Codebase, plan: Plan, test: Test): Launch a process for each test, or else:
 ---@field batch? fun(codebase: Codebase, plan: Plan, tests: Test[], run: table)
+---@field prepare? fun(codebase: Codebase, plan: Plan) before its stale tests take their slots
+---@field together? fun(codebase: Codebase, tests: Test[], up_to: integer): Gathering
 ---@field failed? fun(exit: Exit, test: Test): string? why a test failed though its process ended well
 ---@field transform? fun(codebase: Codebase, plan: Plan, via: string, names: string[]): table<string, string|false>
+
+---One process that loads all files of a plan, and runs some of its tests and all that have a `place` below `up_to`.
+---@class Gathering
+---@field launch Launch
+---@field files integer how many it runs
+---@field passed fun(exit: Exit, test: Test): boolean?
 
 ---`tcm.runner`: adds a runner of the codebase's own, or replaces the one of that name.
 ---@param declaration CustomRunner

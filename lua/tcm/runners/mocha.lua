@@ -5,7 +5,7 @@ local launch = require("tcm.runners.launch")
 local lists = require("tcm.lists")
 local loaders = require("tcm.runners.loaders")
 
-local mocha = { name = "mocha", transform = loaders.transform }
+local mocha = { name = "mocha", transform = loaders.transform, together = company.together }
 
 function mocha.recognize() return { serial = "on_failure" } end
 
@@ -41,11 +41,7 @@ end
 
 function mocha.command(codebase, plan, test)
   local marking, env = loaders.marking(test)
-  env.TCM_MOCHA = json.encode {
-    files = table.concat(company.paths(codebase, test.loads), "\0"),
-    muted = table.concat(company.paths(codebase, test.muted), "\0"),
-    preload = marking[2],
-  }
+  env.TCM_COMPANY = company.settings(codebase, test, { preload = marking[2] })
   return launch.node(plan, glue_with_arguments(codebase, plan, "run.cjs"), env)
 end
 

@@ -9,7 +9,7 @@ local path = require("tcm.path")
 local tcm = require("tcm")
 
 ---@class NodeTestRunner: Runner
-local node_test = { name = "node:test", transform = node.transform }
+local node_test = { name = "node:test", tests = node.tests, transform = node.transform }
 
 local NAMES = "**/{test,test-*,*[._-]test}"
 local JAVASCRIPT, TYPESCRIPT = ".{js,cjs,mjs}", ".{ts,cts,mts}"
@@ -110,10 +110,7 @@ function node_test.command(codebase, plan, test)
   return command
 end
 
-function node_test.tests(codebase, plan, tests)
-  plan.limits_files = plan.file_timeout and ask_node(codebase, plan) < 24
-  return node.tests(codebase, plan, tests)
-end
+function node_test.prepare(codebase, plan) plan.limits_files = plan.file_timeout and ask_node(codebase, plan) < 24 end
 
 -- `process.exit(0)` hides a failure from the exit status, but not from the runner, which reads the report.
 function node_test.failed(exit)

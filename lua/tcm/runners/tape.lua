@@ -9,7 +9,7 @@ local loaders = require("tcm.runners.loaders")
 local path = require("tcm.path")
 local tcm = require("tcm")
 
-local tape = { name = "tape", transform = loaders.transform }
+local tape = { name = "tape", transform = loaders.transform, together = company.together }
 
 local TAKES_VALUE = tcm.set("-r --require --import -i --ignore --ignore-pattern")
 local CHOOSES_FILES = tcm.set("-i --ignore --ignore-pattern")
@@ -60,6 +60,7 @@ end
 
 function tape.command(codebase, plan, test)
   local marking, env = loaders.marking(test)
+  env.TCM_COMPANY = company.settings(codebase, test, { program = plan.program })
   local names = company.paths(codebase, test.loads)
   -- tape takes each argument for a glob, so the folders above the project stay out of it.
   local patterns = lists.map(names, function(file)

@@ -13,7 +13,10 @@ local decide = {}
 ---@field inquiry? Inquiry the one that found its `changes`
 ---@field depth? string of the coverage under which it runs
 ---@field had_company? boolean another test of its plan ran beside it
----@field wants_solitude? boolean it failed in company, where its own runner would have run it alone
+---@field chance? Chance the one that it waits for, after `failure`
+---@field failure? Outcome
+---@field was_alone? boolean it has had that chance
+---@field was_gathered? boolean it has had a chance in one process with its siblings
 ---@field retries? integer so far
 ---@field counted? integer the sum of V8's counts when they slowed it too much
 

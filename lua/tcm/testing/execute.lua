@@ -1,5 +1,6 @@
 -- The fourth step of a run: starts tests under the probe, again where a failure may not be theirs, and concludes them.
 local async = require("tcm.async")
+local doubt = require("tcm.testing.doubt")
 local events = require("tcm.events")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
@@ -48,6 +49,7 @@ local function conclude(run, job, outcome)
   result.output = not outcome.passed and outcome.output or nil
   result.observation = run.options.watch and outcome.observation or nil
   record(run.codebase, job, outcome)
+  if outcome.passed then doubt.note_pass(run.codebase, job) end
   events.emit { type = "finished", result = result }
   if not outcome.passed and run.options.bail then
     run.stopped:fire()
@@ -61,21 +63,23 @@ end
 ---@param outcome Outcome
 ---@return boolean again
 local function weigh(run, job, outcome)
-  if outcome.passed then
-    conclude(run, job, outcome)
-  elseif run.stopped.values or process.interrupted() then
-    return false -- Cut short, it has neither passed nor failed.
-  elseif was_slowed(job, outcome) then
-    job.depth, job.counted = "none", outcome.observation and outcome.observation.counted
-    return true
-  elseif job.test.plan.serial == "on_failure" and job.had_company and not job.wants_solitude then
-    job.wants_solitude = true
-  elseif (job.retries or 0) < (run.options.retries or 0) then
-    job.retries = (job.retries or 0) + 1
-    return true
-  else
-    conclude(run, job, outcome)
+  if not outcome.passed then
+    -- Cut short, it has neither passed nor failed.
+    if run.stopped.values or process.interrupted() then return false end
+    if was_slowed(job, outcome) then
+      job.depth, job.counted = "none", outcome.observation and outcome.observation.counted
+      return true
+    end
+    job.chance = doubt.next_chance(run, job, outcome)
+    if job.chance then
+      job.failure = outcome
+      return false
+    elseif (job.retries or 0) < (run.options.retries or 0) then
+      job.retries, job.was_gathered = (job.retries or 0) + 1, nil
+      return true
+    end
   end
+  conclude(run, job, outcome)
   return false
 end
 
@@ -134,6 +138,30 @@ function execute.one(run, job, held, release)
   repeat
     announce(job, held[1])
   until not weigh(run, job, run_process(run, job, release))
+end
+
+---Runs files that failed apart in one process with their siblings. One that fails again shows its own failure.
+---@param run TestRun
+---@param jobs Job[] of one plan
+---@param held Slot[]
+function execute.together(run, jobs, held)
+  local up_to, tests = 0, lists.map(jobs, function(job) return job.test end)
+  for _, job in ipairs(jobs) do
+    if job.chance == "after" then up_to = math.max(up_to, job.test.place) end
+    job.chance, job.was_gathered, job.depth = nil, true, jobs[1].depth
+    announce(job, held[1])
+  end
+  local gathering = tests[1].plan.runner.together(run.codebase, tests, up_to)
+  local launch, limit = gathering.launch, timeout_ms(run) ---@cast launch TracedLaunch
+  launch.env, launch.depth = lists.merge(launch.env, tests[1].env), jobs[1].depth
+  launch.timeout_ms = limit and limit * gathering.files
+  local traced <close> = trace.run(run.codebase, launch)
+  for _, job in ipairs(jobs) do
+    local outcome = gathering.passed(traced.exit, job.test)
+        and { passed = true, ms = traced.exit.ms / #jobs, output = "", observation = traced:observe() }
+      or assert(job.failure)
+    if weigh(run, job, outcome) then execute.one(run, job, held) end
+  end
 end
 
 ---@param run TestRun

@@ -66,45 +66,87 @@ local function units_of(run, jobs)
   return lists.concat(batches, singles)
 end
 
----@param run TestRun
----@param unit Job[]
 ---@param held Slot[]
-local function work_on(run, unit, held)
-  local function release()
-    while held[1] do
-      table.remove(held):release()
-    end
-  end
-  local _ <close> = setmetatable({}, {
-    __close = function(_, problem)
-      if problem then run.stopped:fire() end
-      release()
-    end,
-  })
-  async.context().test_run = run
-  if is_batched(unit[1]) then return execute.batch(run, unit, held) end
-  for index, job in ipairs(unit) do
-    if run.stopped.values or process.interrupted() then return end
-    execute.one(run, job, held, index == #unit and release or nil)
+local function release(held)
+  while held[1] do
+    table.remove(held):release()
   end
 end
 
 ---@param run TestRun
 ---@param unit Job[]
----@return Task? task none once the run has stopped
-local function start(run, unit)
+---@param held Slot[]
+local function work_on(run, unit, held)
+  local _ <close> = setmetatable({}, {
+    __close = function(_, problem)
+      if problem then run.stopped:fire() end
+      release(held)
+    end,
+  })
+  async.context().test_run = run
+  if is_batched(unit[1]) then return execute.batch(run, unit, held) end
+  if unit[1].chance then return execute.together(run, unit, held) end
+  for index, job in ipairs(unit) do
+    if run.stopped.values or process.interrupted() then return end
+    execute.one(run, job, held, index == #unit and function() release(held) end or nil)
+  end
+end
+
+---@param run TestRun
+---@param unit Job[]
+---@return Slot[] held none once the run has stopped
+local function slots_for(run, unit)
   local what = #unit == 1 and unit[1].name or ("%d tests under %s"):format(#unit, unit[1].test.plan.runner.name)
-  local held = take_slots(run, what, is_batched(unit[1]) and #unit or 1)
-  return held[1] and async.spawn(work_on, run, unit, held)
+  return take_slots(run, what, is_batched(unit[1]) and #unit or 1)
+end
+
+---@param job Job
+---@return Chance?
+local function chance_of(job) return job.chance end
+
+---@param job Job
+---@return Plan
+local function plan_of(job) return job.test.plan end
+
+---Runs again, with nothing beside them, the tests whose failure may be tcm's doing.
+---@param run TestRun
+---@param jobs Job[]
+local function give_chances(run, jobs)
+  while lists.find(jobs, chance_of) do
+    local lone = lists.find(jobs, function(job) return job.chance == "alone" end)
+    if lone then
+      lone.chance, lone.was_alone = nil, true
+    end
+    local groups, plans = lists.group(lists.filter(jobs, chance_of), plan_of)
+    local unit = lone and { lone } or groups[plans[1]]
+    local held = slots_for(run, unit)
+    if not held[1] then return end
+    async.spawn(work_on, run, unit, held):join()
+  end
 end
 
 ---@param run TestRun
 ---@param jobs Job[]
 return function(run, jobs)
-  require("tcm.host.world").settle()
-  async.join(lists.map(units_of(run, jobs), function(unit) return start(run, unit) end))
-
-  for _, job in ipairs(lists.filter(jobs, function(job) return job.wants_solitude end)) do
-    async.join { start(run, { job }) }
+  for _, plan in ipairs(select(2, lists.group(jobs, plan_of))) do
+    if plan.runner.prepare then plan.runner.prepare(run.codebase, plan) end
   end
+  require("tcm.host.world").settle()
+  local tasks = {}
+  local function finish()
+    async.join(tasks)
+    tasks = {}
+    give_chances(run, jobs)
+  end
+  for _, unit in ipairs(units_of(run, jobs)) do
+    local held = slots_for(run, unit)
+    -- --bail has to know at once whether a failure stands.
+    if run.options.bail and held[1] and lists.find(jobs, chance_of) then
+      release(held)
+      finish()
+      held = slots_for(run, unit)
+    end
+    tasks[#tasks + 1] = held[1] and async.spawn(work_on, run, unit, held)
+  end
+  finish()
 end

@@ -1,11 +1,11 @@
-// node run.cjs MOCHA ARG...: Mocha's own command with all its options, but on the files of $TCM_MOCHA.
+// node run.cjs MOCHA ARG...: Mocha's own command with all its options, but on the files of $TCM_COMPANY.
 'use strict';
 const Module = require('node:module');
 const { load, part } = require('./options.cjs');
 
 const [mocha, ...args] = process.argv.slice(2);
-const { files, preload } = JSON.parse(process.env.TCM_MOCHA ?? '');
-const preloads = [preload, require.resolve('./inside.cjs')].filter(Boolean);
+const { files, settings } = require('../company.cjs');
+const preloads = [settings.preload, require.resolve('./inside.cjs')].filter(Boolean);
 
 const options = load(mocha, args);
 const program = `${mocha}/${require(`${mocha}/package.json`).bin.mocha}`;
@@ -13,14 +13,15 @@ process.argv = [process.argv[0], program];
 
 if (options.words) {
   const required = preloads.flatMap((file) => ['--require', file]);
-  process.argv.push('--opts', '/dev/null', ...required, ...options.words, '--reporter', 'spec', ...files.split('\0'));
+  process.argv.push('--opts', '/dev/null', ...required, ...options.words, '--reporter', 'spec', ...files);
 } else {
   part(mocha, 'options').loadOptions = () => ({
     ...options,
-    _: files.split('\0'),
+    _: files,
     require: [...preloads, ...(options.require ?? [])],
     // These are about a whole run. Another reporter may also write a file, which each test would replace.
     ...Object.fromEntries(['parallel', 'watch', 'fail-zero'].flatMap((name) => (options[name] ? [[name, false]] : []))),
+    ...(settings.reports && { bail: false }),
     reporter: 'spec',
     'reporter-option': [],
   });
