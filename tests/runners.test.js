@@ -114,6 +114,26 @@ exports.testLeavesATimer = () => void setInterval(() => {}, 1000);`),
   sample.expect({ testGood: 'failed' }, ['testGood']);
 });
 
+test('exported tests are found where only a run can tell their names', (t) => {
+  const sample = project(t, {
+    'lib.js': SHAPES['lib.js'],
+    'test/made.test.js': spec('for (const n of [1, 2]) exports[`testSide${n}`] = () => assert.equal(lib.area(n), n);'),
+    'test/wrapped.test.js': spec('exports.testWrapped = lib.edge.bind(null, 1); exports.testData = [1].map(String);'),
+    'test/all.test.mjs': "export * from './shared.mjs';",
+    'test/shared.mjs': "export function testShared() { throw new Error('no'); }",
+  });
+  sample.expect({ testSide1: 'passed', testSide2: 'failed', testShared: 'failed', testData: undefined });
+  sample.expect({ testSide1: 'kept', testWrapped: 'kept' }, ['Side1', 'Wrapped']);
+});
+
+test("a helper's export that wants arguments is no test of node:test's", (t) => {
+  const sample = project(t, {
+    ...scripts({ test: 'node --test' }),
+    'test/helpers.js': 'exports.testRoute = (app) => app.get();',
+  });
+  sample.expect({ helpers: 'passed', testRoute: undefined });
+});
+
 test('each workspace has its own runner, folder and earlier steps', (t) => {
   const sample = project(t, {
     ...scripts({ test: 'pnpm -r test' }),

@@ -1,5 +1,6 @@
-// node exported.cjs FILE NAME: runs one exported test, which passes only if it returns.
+// node exported.cjs FILE [NAME]: runs one exported test, which passes only if it returns, or else lists them.
 'use strict';
+const { writeSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
 
 /** How long what a test left open may keep its process alive. */
@@ -11,12 +12,22 @@ let returned = false;
 
 process.on('exit', (code) => {
   if (returned || code !== 0) return;
-  require('node:fs').writeSync(2, `${name} never returned: the process ended first\n`);
+  writeSync(2, `${name ?? file} never returned: the process ended first\n`);
   process.exitCode = 1;
 });
 
+/** @param {Record<string, any>} namespace */
+function list(namespace) {
+  const all = { ...namespace.default, ...namespace };
+  const names = Object.keys(all).filter((key) => key.startsWith('test') && typeof all[key] === 'function');
+  writeSync(1, `\ntcm-exports ${JSON.stringify(names.map((key) => ({ name: key, parameters: all[key].length })))}\n`);
+  returned = true;
+  process.exit(0);
+}
+
 async function run() {
   const namespace = await import(pathToFileURL(file).href);
+  if (name === undefined) return list(namespace);
   const owner = name in namespace ? namespace : namespace.default;
   await owner[name]();
   returned = true;

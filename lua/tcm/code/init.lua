@@ -81,14 +81,17 @@ end
 
 ---The functions named `test…` that a test file exports, in order.
 ---@param text string
----@return string[]
+---@return string[] names
+---@return boolean has_others it exports more by such names, which only a run can show to be functions
 function code.exported_tests(text)
   local module = modules.parse(text)
-  if not module then return declared_tests(text) end
-  return lists.filter(
-    module.export_names,
-    function(name) return name:find("^test") and may_be_function(module, name) end
-  )
+  if not module then
+    local names = declared_tests(text)
+    return names, select(2, text:gsub("%f[%w_]export%s[^=(;]-%f[%w_]test", "")) > #names
+  end
+  local all = lists.filter(module.export_names, function(name) return name:find("^test") end)
+  local names = lists.filter(all, function(name) return may_be_function(module, name) end)
+  return names, #all > #names
 end
 
 ---A module's definitions, each with a hash of its syntax. Nothing if the text does not parse.

@@ -1,5 +1,6 @@
 -- Plain Node: a test is a file that is run as a program, or a function that it exports. It is also what runs the
 -- tests of a package whose runner tcm doesn't know.
+local exported = require("tcm.runners.exported")
 local facts = require("tcm.runners.facts")
 local flags = require("tcm.runners.flags")
 local launch = require("tcm.runners.launch")
@@ -29,10 +30,9 @@ local node = {
 }
 
 ---@param text string
----@return { exports?: string[], only?: true }?
+---@return table?
 local function learn(text)
-  local exports = text:find("export", 1, true) and require("tcm.code").exported_tests(text) or {}
-  local learnt = { exports = exports[1] and exports, only = facts.has_only(text) }
+  local learnt = lists.merge(exported.learn(text), { only = facts.has_only(text) })
   return next(learnt) and learnt
 end
 
@@ -54,8 +54,9 @@ function node.tests(codebase, plan, files)
     local learnt, ruled = known[test], ruled_command(codebase, plan, test)
     test.settings = ruled and launch.settings(plan, ruled)
     test.narrowed = test.narrowed or learnt and learnt.only and not plan.ignores_only
-    if learnt and learnt.exports and not ruled then
-      for _, name in ipairs(learnt.exports) do
+    local names = learnt and not ruled and exported.names(codebase, test, learnt)
+    if names and names[1] then
+      for _, name in ipairs(names) do
         tests[#tests + 1] = lists.merge(test, { name = test.name .. "#" .. name, export = name })
       end
     else
