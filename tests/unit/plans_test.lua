@@ -138,4 +138,73 @@ function cases.the_root_delegates_to_its_workspaces(folder)
   check.equal(with("turbo run test lint")[1].before[1].script, "turbo run build")
 end
 
+function cases.filters_choose_workspaces(folder)
+  check.write(folder, {
+    ["p/a/package.json"] = '{"name": "@s/one", "scripts": {"test": "mocha"}}',
+    ["q/b/package.json"] = '{"name": "two", "scripts": {"test": "mocha"}}',
+  })
+  local a, b, both = "p/a/mocha", "q/b/mocha", "p/a/mocha; q/b/mocha"
+  for test, wanted in pairs {
+    ["npm test -w two"] = b,
+    ["npm test --workspace=p"] = a,
+    ["npm test -w p/a && npm test -w ./q/b"] = both,
+    ["pnpm -r --filter '!two' test"] = a,
+    ["pnpm --filter './q/**' test"] = b,
+    ["pnpm --filter '@s/*' test"] = a,
+    ["pnpm --filter two... test"] = both,
+    ["pnpm --filter '[main]' test"] = both,
+    ["yarn workspace two test"] = b,
+    ["yarn workspaces foreach -A --exclude two run test"] = a,
+    ["lerna run test --ignore @s/one"] = b,
+    ["turbo run test --filter=two"] = b,
+    ["nx run-many -t test --exclude=two,three"] = a,
+  } do
+    check.equal(select(2, read(folder, { workspaces = { "*/*" }, scripts = { test = test } })), wanted, test)
+  end
+end
+
+function cases.a_compound_command_ends_at_its_closing_word(folder)
+  for _, first in ipairs {
+    'if [ -n "$CI" ]; then if x; then echo fi; fi; else { y; }; fi',
+    "while read a; do b; done < list",
+    "case $A in a) b;; esac",
+    "! grep -r debugger lib",
+  } do
+    local plans, shown = read(folder, { scripts = { test = first .. " && mocha" } })
+    check.equal({ shown, plans[1].before[1].script:find(first, 1, true) ~= nil }, { "mocha", true }, first)
+  end
+end
+
+function cases.files_may_come_from_another_command(folder)
+  for test, wanted in pairs {
+    ["find test -name '*.js' | xargs mocha -b"] = "mocha -b $(find test -name '*.js')",
+    ["ls test/*.js | xargs -n1 node"] = "node $(ls test/*.js)",
+    ["find test -type f -exec node {} \\;"] = "node $(find test -type f)",
+  } do
+    check.equal(select(2, read(folder, { scripts = { test = test } })), wanted, test)
+  end
+  local plans = read(folder, { scripts = { test = "find out | xargs rm && mocha" } })
+  check.equal(plans[1].before[1].script, "(find out | xargs rm)")
+end
+
+function cases.a_test_file_before_a_runner_is_a_test(folder)
+  check.equal(select(2, read(folder, { scripts = { test = "node a.test.js && mocha" } })), "node a.test.js; mocha")
+end
+
+function cases.a_script_that_calls_tcm_names_no_runner(folder)
+  local plan = read(folder, { scripts = { test = "tcm test" } })[1]
+  check.equal({ plan.guessed, plan.unknown_step, plan.before }, { true, nil, {} })
+end
+
+function cases.borp_has_a_limit_unless_it_is_told_otherwise(folder)
+  for test, wanted in pairs { borp = 30000, ["borp -t 5"] = 5, ["borp --no-timeout"] = 0 } do
+    check.equal(read(folder, { scripts = { test = test } })[1].file_timeout, wanted, test)
+  end
+end
+
+function cases.a_malformed_task_of_wireit_is_no_runner(folder)
+  local wireit = { test = { command = 5, dependencies = { 3 } } }
+  check.equal(select(2, read(folder, { scripts = { test = "wireit" }, wireit = wireit })), "node")
+end
+
 return cases

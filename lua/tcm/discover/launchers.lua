@@ -13,6 +13,7 @@ local launchers = {}
 ---@field shell? string a script's text
 ---@field scripts? { name: string, arguments: string, folder?: string }[] scripts of the package, or of that in `folder`
 ---@field workspaces? string[] scripts of every workspace
+---@field filters? string[] which workspaces, as pnpm would be told
 ---@field tasks? "turbo"|"nx" the tool that knows what those need first
 ---@field node_args? string[]
 ---@field wrapper? Word[] it has to stay in front of the command
@@ -114,6 +115,26 @@ function LAUNCHERS.glob(arguments, scope)
   local command = shell.commands(flags.value(options, "-c", "--cmd") or "", function(name) return scope.env[name] end)()
   local globs = lists.map(patterns, function(text) return { text = text, raw = shell.quote(text), pattern = text } end)
   return command and { words = lists.concat(command.words, globs) }
+end
+
+function LAUNCHERS.xargs(arguments)
+  local source, words = arguments[1], tail(arguments, 2)
+  local options, command = flags.parse(shell.texts(words), tcm.set("-n -L -P"), true)
+  if not (source and source.computed) or #flags.named(options, "-0", "-I", "-i") > 0 then return nil end
+  local program = command[1] and launchers.program(command[1])
+  local may_test = tcm.rules.RUNNERS[program] or program and launchers.find(program)
+  return may_test and { words = lists.concat(tail(words, #words - #command + 1), { source }) } or nil
+end
+
+function LAUNCHERS.find(arguments, scope)
+  local last = #arguments
+  for index, word in ipairs(arguments) do
+    if word.text == "-exec" and index < last and arguments[last - 1].text == "{}" then
+      local source = ("$(find %s)"):format(shell.raw(table.move(arguments, 1, index - 1, 1, {})))
+      local found = { text = source, raw = source, computed = true }
+      return LAUNCHERS.xargs(table.move(arguments, index + 1, last - 2, 2, { found }), scope)
+    end
+  end
 end
 
 function LAUNCHERS.c8(arguments)

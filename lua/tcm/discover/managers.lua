@@ -31,6 +31,15 @@ end
 ---@return string?
 local function shift(words) return (table.remove(words, 1) or {}).text end
 
+---@param options Flag[]
+---@param including string[] the options that name workspaces to take
+---@param excluding string[] and to leave
+---@return string[]
+local function filters_of(options, including, excluding)
+  local left = lists.map(flags.values(options, table.unpack(excluding)), function(value) return "!" .. value end)
+  return lists.concat(flags.values(options, table.unpack(including)), left)
+end
+
 ---@param program "npm"|"other"
 ---@return Launcher
 local function package_manager(program)
@@ -45,7 +54,7 @@ local function package_manager(program)
     local name = shift(words)
     local in_workspaces = name == "workspaces" or name == "workspace" or name == "recursive"
     if in_workspaces then
-      if name == "workspace" then shift(words) end
+      if name == "workspace" then table.insert(options, { name = "--filter", value = shift(words) }) end
       name = next_name()
       if name == "foreach" then name = next_name() end
     end
@@ -67,7 +76,8 @@ local function package_manager(program)
       in_workspaces
       or lists.find(options, function(o) return IN_WORKSPACES[o.name] or takes_value[o.name] and o.name == "-w" end)
     then
-      return { workspaces = { TEST[name] or name } }
+      local including = { "--workspace", "--filter", "-F", "--include", program == "npm" and "-w" or nil }
+      return { workspaces = { TEST[name] or name }, filters = filters_of(options, including, { "--exclude" }) }
     end
     local folder = flags.value(options, "--prefix", "-C", "--dir", "--cwd")
     name = verb and name or TEST[name] or name
@@ -145,32 +155,48 @@ function managers.wireit(_, scope)
   local tasks = scope.package.manifest.wireit
   local task = type(tasks) == "table" and tasks[scope.script]
   if type(task) ~= "table" then return nil end
-  local commands = lists.map(task.dependencies or {}, function(needed)
+  local commands = lists.map(type(task.dependencies) == "table" and task.dependencies or {}, function(needed)
     local name = type(needed) == "table" and needed.script or needed
+    if type(name) ~= "string" then return nil end
     local folder, script = name:match("^(%.[^:]*):(.*)")
     return ("npm run %s --prefix %s"):format(shell.quote(script or name), shell.quote(folder or "."))
   end)
-  return { shell = table.concat(lists.concat(commands, { task.command }), " && ") }
+  return {
+    shell = table.concat(lists.concat(commands, { type(task.command) == "string" and task.command or nil }), " && "),
+  }
 end
 
 function managers.lerna(arguments)
-  local _, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
-  return words[1] == "run" and { workspaces = { words[2] } } or nil
+  local options, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
+  local filters = filters_of(options, { "--scope" }, { "--ignore" })
+  if flags.value(options, "--include-dependencies", "--include-dependents") then filters = {} end
+  return words[1] == "run" and { workspaces = { words[2] }, filters = filters } or nil
 end
 
 function managers.turbo(arguments)
-  local _, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
-  return { workspaces = lists.filter(words, function(word) return word ~= "run" end), tasks = "turbo" }
+  local options, words = flags.parse(shell.texts(arguments), TAKES_VALUE)
+  local names = lists.filter(words, function(word) return word ~= "run" end)
+  return { workspaces = names, filters = filters_of(options, { "--filter", "-F" }, {}), tasks = "turbo" }
+end
+
+---@param values string[]
+---@return string[]
+local function comma_separated(values)
+  local items = {}
+  for item in table.concat(values, ","):gmatch("[^,]+") do
+    table.insert(items, item)
+  end
+  return items
 end
 
 function managers.nx(arguments)
   local options, words = flags.parse(shell.texts(arguments), tcm.set("-p --projects --exclude --parallel"))
   local targets = lists.concat(flags.values(options, "-t", "--target", "--targets"), { table.unpack(words, 2) })
-  local names = {}
-  for name in table.concat(targets, ","):gmatch("[^,]+") do
-    table.insert(names, name)
-  end
-  return (words[1] == "run-many" or words[1] == "affected") and { workspaces = names, tasks = "nx" } or nil
+  if words[1] ~= "run-many" and words[1] ~= "affected" then return nil end
+  -- Further projects may follow `--projects` as words of their own, so only what is left out is sure.
+  local left = lists.map(comma_separated(flags.values(options, "--exclude")), function(name) return "!" .. name end)
+  local is_sure = not table.concat(left):find("!!", 1, true)
+  return { workspaces = comma_separated(targets), filters = is_sure and left or nil, tasks = "nx" }
 end
 
 return managers

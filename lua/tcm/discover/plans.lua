@@ -105,7 +105,17 @@ local function only_checks(step, after_tests)
   return not lists.find(step.parts, function(part) return not only_checks(part, after_tests) end)
 end
 
----Finds the steps that run tests. `node FILE` is one only if no real runner follows, and by the file's name.
+---Before a real runner, `node test/fixtures.js` more likely prepares, so there the name has to leave no doubt.
+---@param name string
+---@param precedes_runner boolean
+---@return boolean
+local function is_test_file(name, precedes_runner)
+  local stem = "/" .. name:gsub("%.[cm]?[jt]s$", "")
+  local is_plain = stem:find("[/.]test$") or stem:find("%.spec$")
+  return (is_plain or not precedes_runner) and tcm.rules.is_test_script(name)
+end
+
+---Finds the steps that run tests. `node FILE` is one by the file's name.
 ---@param steps Step[]
 ---@param options table
 ---@return table<Step, Plan>
@@ -115,7 +125,7 @@ local function find_runners(steps, options)
   for index = #steps, 1, -1 do
     local step = steps[index]
     local plan = plan_of(step, options)
-    if plan and plan.main and (has_runner or not tcm.rules.is_test_script(plan.main)) then plan = nil end
+    if plan and plan.main and not is_test_file(plan.main, has_runner) then plan = nil end
     if plan or delegated(step)[1] then
       plans[step], last = plan, math.max(last, index)
       has_runner = has_runner or not (plan and plan.main)
@@ -149,7 +159,7 @@ local function default_plan(codebase, package, step, options)
   local plan = assert(plan_of(lists.merge(scope, { argv = { "node" }, parts = false }), {}))
   plan.args, plan.narrowed = options.runner_args or {}, options.runner_args and options.runner_args[1] and true
   plan.guessed, plan.unknown = true, lists.concat(step and step.argv or {}, plan.args)
-  plan.unknown_step = step and step.raw
+  plan.unknown_step = step and step.argv[1] ~= "tcm" and step.raw or nil
   return plan
 end
 
@@ -176,7 +186,7 @@ end
 ---@field plans Plan[]
 ---@field before Preparation[]
 ---@field left_out string[]
----@field delegates string[] the scripts of the workspaces that it calls for their tests
+---@field delegates (Step|{ chosen: table<Package, true> })[] the steps that call the workspaces' test scripts
 
 ---@param codebase Codebase
 ---@param package Package
@@ -198,7 +208,8 @@ local function read(codebase, package, name, options)
       table.insert(reading.plans, plan)
       first[#first + 1] = plan.prepare
     elseif delegated(step)[1] then
-      reading.delegates = lists.concat(reading.delegates, delegated(step))
+      local chosen = require("tcm.discover.filters")(codebase, step.filters or {})
+      table.insert(reading.delegates, lists.merge(step, { chosen = chosen }))
       first[#first + 1] = step.tasks and require("tcm.discover.tasks").needed_by(step)
     elseif index == last then
       unknown = step
@@ -253,13 +264,17 @@ return function(codebase, options)
     end
   end
   for _, package in ipairs(packages.in_build_order(codebase)) do
+    local callers = lists.filter(root.delegates, function(step) return step.chosen[package] end)
     local names = lists.filter(
-      root.delegates[1] and root.delegates or { "test" },
+      root.delegates[1] and lists.concat(table.unpack(lists.map(callers, delegated))) or { "test" },
       function(name) return packages.script(package, name) end
     )
     -- Where the root's script says how tests are run, a workspace that says nothing has none of its own.
     local settings = package.manifest.tcm or {}
-    if not names[1] and (settings.tests or settings.runner or not is_root_scripted) then names = { "test" } end
+    local is_wanted = callers[1] or not root.delegates[1]
+    if is_wanted and not names[1] and (settings.tests or settings.runner or not is_root_scripted) then
+      names = { "test" }
+    end
     for _, name in ipairs(lists.sorted_keys(lists.set(names))) do
       add(read(codebase, package, name, options))
     end

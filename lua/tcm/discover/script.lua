@@ -36,6 +36,7 @@ local EXEC = 'exec "$@"'
 ---@field background? boolean
 ---@field parts? Step[] what it calls, if it has to be run as a whole
 ---@field workspaces? string[] it runs these scripts of every workspace
+---@field filters? string[] or only of those
 ---@field tasks? "turbo"|"nx"
 
 ---@param scope Scope
@@ -171,6 +172,7 @@ local function steps_of(command, outer)
       step.wrapper = lists.concat(step.wrapper, shell.texts(meaning.wrapper or {}))
       step.node_args = lists.concat(step.node_args, meaning.node_args or {})
       step.coverage, step.workspaces, step.tasks = meaning.coverage or step.coverage, meaning.workspaces, meaning.tasks
+      step.filters = meaning.filters
     end
   end
   step.words, step.argv = words, shell.texts(words)

@@ -13,12 +13,15 @@ local shell = {}
 ---A command, with the pipes, redirections and `|| …` that follow it.
 ---@class ShellCommand
 ---@field raw string all of it
----@field words Word[] of the first command; none if it is a group, or a loop or the like
+---@field words Word[] of the first command; none if it is a group, or a loop or the like. `A | xargs B` is
+---`xargs $(A) B`
 ---@field group? string the script between its parentheses, or a `for` loop's with its list put in
 ---@field dressed? boolean it has more than words
 ---@field background? boolean
 
-local KEYWORDS = lists.set { "if", "for", "while", "until", "case", "{", "!" }
+local OPENERS = lists.set { "if", "for", "while", "until", "case", "{" }
+local CLOSERS = lists.set { "fi", "done", "esac", "}" }
+local BEFORE_COMMAND = lists.set { "if", "then", "elif", "else", "while", "until", "do", "{", "!" }
 
 ---@class ShellReader
 ---@field text string
@@ -115,6 +118,20 @@ function Reader:words()
   return words
 end
 
+---Moves past an `if`, a loop or the like, with all that is nested in it.
+function Reader:compound()
+  local depth, starts_command = 0, true
+  repeat
+    starts_command = self:take("[ \t\r]*[;&|()\n][%s;&|()]*") ~= nil or starts_command
+    self:take("[%s<>]*")
+    local from = self.at
+    self:pieces()
+    local word = starts_command and self.text:sub(from, self.at - 1)
+    depth = depth + (OPENERS[word] and 1 or CLOSERS[word] and -1 or 0)
+    starts_command = BEFORE_COMMAND[word]
+  until depth == 0 or self.at > #self.text
+end
+
 ---@return ShellCommand?
 function Reader:command()
   repeat
@@ -128,11 +145,13 @@ function Reader:command()
     local group = body:gsub('"?%${?' .. name .. '%f[^%w_]}?"?', function() return list end)
     return { raw = loop, words = {}, group = group, dressed = true }
   end
-  if KEYWORDS[self.text:match("^%S+", from)] then return { raw = self:take(".*"), words = {} } end
+  local is_compound = OPENERS[self.text:match("^%S+", from)]
+  if is_compound then self:compound() end
+  local is_opaque = is_compound or self:take("!%s")
 
-  local group = self:take("%b()")
+  local group = not is_opaque and self:take("%b()") or nil
   local command = { words = {}, group = group and group:sub(2, -2) }
-  local is_first = not group
+  local is_first = not (group or is_opaque)
   while true do
     local to = self.at - 1
     repeat
@@ -147,6 +166,9 @@ function Reader:command()
     elseif self:take("%d?[<>][>&|]? *") then
       command.dressed = true
       self:pieces()
+    elseif is_first and self:take("|%s*xargs%s") then
+      local source = ("$(%s)"):format(self.text:sub(from, to))
+      command.words, command.dressed = { shell.word("xargs"), { text = source, raw = source, computed = true } }, true
     elseif self:take("||?%s*") or self:take("%b()") or self:take("[()]") then
       command.dressed, is_first = true, false
     else

@@ -14,6 +14,7 @@ local TAKES_VALUE = tcm.set([[
   -p --pattern -c --concurrency -t --timeout -X --coverage-exclude -i --ignore -r --reporter -P --post-compile
   --lines --branches --functions --statements
 ]])
+local DEFAULT_TIMEOUT_MS = "30000"
 local AS_NODE_OPTION = {
   ["-o"] = "--test-only",
   ["--only"] = "--test-only",
@@ -49,7 +50,9 @@ end
 
 function borp.recognize(step)
   local options, patterns = flags.parse({ table.unpack(step.argv, 2) }, TAKES_VALUE)
-  local for_node = lists.map(options, function(option)
+  local limit = flags.value(options, "--no-timeout") and { name = "-t", value = "0" }
+    or not flags.value(options, "-t", "--timeout") and { name = "-t", value = DEFAULT_TIMEOUT_MS }
+  local for_node = lists.map(lists.concat(options, { limit or nil }), function(option)
     local name = AS_NODE_OPTION[option.name]
     return name
       and { name = name, value = option.value, words = { name .. (option.value and "=" .. option.value or "") } }
