@@ -69,6 +69,22 @@ test('a failure drops the pass that held, also across an edit that does not coun
   sample.expect({ moody: 'stale' }, ['moody', '--dry-run']);
 });
 
+test('a failure drops the pass of a test that ran only to show that a module loads', (t) => {
+  const { sample, flag } = moody(t);
+  sample.write({
+    'far.mjs': 'export const one = 1, two = 2;',
+    'barrel.mjs': "export * from './far.mjs';",
+    'near.mjs': "import { one } from './barrel.mjs';",
+    'test/moody.test.js': `${sample.read('test/moody.test.js')}import('../near.mjs');`,
+  });
+  sample.expect({ moody: 'passed' }, ['moody']);
+  sample.edit('near.mjs', 'one', 'one, two');
+  fs.writeFileSync(flag, '');
+  assert.match(sample.expect({ moody: 'failed' }, ['moody']).moody.reason, /still loads/);
+  sample.edit('near.mjs', 'one, two', 'one');
+  sample.expect({ moody: 'stale' }, ['moody', '--dry-run']);
+});
+
 test('a pass on a retry is flaky, and is not kept', (t) => {
   const { sample, flag } = moody(t, 'fs.rmSync(FLAG)');
   fs.writeFileSync(flag, '');

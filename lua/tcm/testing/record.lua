@@ -45,11 +45,11 @@ end
 ---@param codebase Codebase
 ---@param job Job
 local function drop_passes(codebase, job)
-  -- Unless it ran in spite of a kept run, none held. A module that does not load explains a failure, too.
+  -- A module that is known not to load explains a failure, and then no run held.
   if job.held and job.changes and job.forced then job.inquiry:confirm { job } end
-  if job.forced and codebase.has_cache then require("tcm.cache").withdraw(codebase, job.test) end
-  if not (job.held and job.forced) then return end
-  job.result.was_kept = job.result.status == "failed" and not job.held.idle or nil
+  if (job.forced or job.held) and codebase.has_cache then require("tcm.cache").withdraw(codebase, job.test) end
+  if not job.held then return end
+  job.result.was_kept = job.forced and job.result.status == "failed" and not job.held.idle or nil
   codebase.store:drop(job.held)
 
   local claim = { name = job.name, recipe = job.recipe, test = job.test }
