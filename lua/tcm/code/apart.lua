@@ -50,6 +50,7 @@ end
 ---@param reaches Reach[]
 ---@param wanted table<Unit, true>
 local function complete(loading, reaches, wanted)
+  local done = {}
   local function want(unit)
     if not wanted[unit] then
       wanted[unit], reaches[#reaches + 1] = true, loading.reaches[unit]
@@ -60,9 +61,10 @@ local function complete(loading, reaches, wanted)
       want(unit)
     end
     for state in pairs(reach.state) do
-      for _, toucher in ipairs(loading.touchers[state] or {}) do
+      for _, toucher in ipairs(not done[state] and loading.touchers[state] or {}) do
         want(toucher)
       end
+      done[state] = true
     end
   end
 end
@@ -72,7 +74,7 @@ function program_of(loading, reaches, wanted, result)
   local module, lines, declared = loading.module, {}, {}
   for _, reach in ipairs(reaches) do
     for name, binding in pairs(reach.imports) do
-      local source = imported_module(assert(binding.request), reaches)
+      local source = declared[name] or imported_module(assert(binding.request), reaches)
       if not source then return nil end
       local member = binding.imported and ("[%s]"):format(json.encode(binding.imported)) or ""
       lines[#lines + 1] = not declared[name] and ("const %s = %s%s;"):format(name, source, member) or nil

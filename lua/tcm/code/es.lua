@@ -35,11 +35,9 @@ local function request_of(outline, statement)
   local tree = outline.tree
   local specifier = name_of(outline, tree:child(statement, "source"))
   local attributes = tree:find(statement, "import_attribute")[1]
-  local known = lists.find(
-    outline.requests,
-    function(request) return request.specifier == specifier and request.form == "import" end
-  )
+  local known = outline.imported[specifier]
   local request = known or { specifier = specifier, form = "import" }
+  outline.imported[specifier] = request
   if attributes or not known then
     outline:add_request(request, statement, attributes and tree:hash(attributes) or "")
   end

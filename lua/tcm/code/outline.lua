@@ -52,6 +52,7 @@ local nodes = require("tcm.code.nodes")
 ---@field export_names string[] in order
 ---@field stars Request[] of `export *`
 ---@field requests Request[] of the top level
+---@field imported table<string, Request> those of ES imports, by their specifiers
 ---@field links Link[]
 ---@field declared table<string, Node[]>
 ---@field mentions table<string, Node[]>
@@ -245,6 +246,7 @@ return function(tree)
     export_names = {},
     stars = {},
     requests = {},
+    imported = {},
     links = {},
     counts = {},
     declared = by_name(tree, tree:declarations()),
