@@ -197,8 +197,8 @@ function cases.a_script_that_calls_tcm_names_no_runner(folder)
 end
 
 function cases.borp_has_a_limit_unless_it_is_told_otherwise(folder)
-  for test, wanted in pairs { borp = 30000, ["borp -t 5"] = 5, ["borp --no-timeout"] = 0 } do
-    check.equal(read(folder, { scripts = { test = test } })[1].file_timeout, wanted, test)
+  for test, wanted in pairs { borp = 30000, ["borp -t 5"] = 5, ["borp -t 5 --no-timeout"] = false } do
+    check.equal(read(folder, { scripts = { test = test } })[1].file_timeout or false, wanted, test)
   end
 end
 

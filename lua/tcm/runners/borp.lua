@@ -50,9 +50,12 @@ end
 
 function borp.recognize(step)
   local options, patterns = flags.parse({ table.unpack(step.argv, 2) }, TAKES_VALUE)
-  local limit = flags.value(options, "--no-timeout") and { name = "-t", value = "0" }
-    or not flags.value(options, "-t", "--timeout") and { name = "-t", value = DEFAULT_TIMEOUT_MS }
-  local for_node = lists.map(lists.concat(options, { limit or nil }), function(option)
+  if flags.value(options, "--no-timeout") then
+    options = lists.filter(options, function(option) return AS_NODE_OPTION[option.name] ~= "--test-timeout" end)
+  elseif not flags.value(options, "-t", "--timeout") then
+    table.insert(options, { name = "--timeout", value = DEFAULT_TIMEOUT_MS })
+  end
+  local for_node = lists.map(options, function(option)
     local name = AS_NODE_OPTION[option.name]
     return name
       and { name = name, value = option.value, words = { name .. (option.value and "=" .. option.value or "") } }

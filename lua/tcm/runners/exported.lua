@@ -38,16 +38,15 @@ local PLAIN = {
 function exported.learn(text)
   if not text:find("export", 1, true) then return {} end
   local names, has_others = require("tcm.code").exported_tests(text)
-  local unsure = lists.find(names, function(name)
+  local unclear = lists.find(names, function(name)
     local start = "%f[%w_]" .. name:gsub("%p", "%%%0")
     return not lists.find(PLAIN, function(pattern) return text:find(start .. pattern) end)
   end)
   -- To load a file of node:test's would be to run it.
-  local may_have = not text:find("node:test", 1, true) and (text:find("%f[%w]test") or text:find("export%s*%*"))
-  if not unsure and (names[1] or may_have) then
-    unsure = has_others or lists.find(COMPUTED, function(pattern) return text:find(pattern) end)
-  end
-  return { exports = names[1] and names, unsure = unsure and true }
+  local may_have = names[1]
+    or not text:find("node:test", 1, true) and (text:find("%f[%w]test") or text:find("export%s*%*"))
+  local may_have_more = may_have and (has_others or lists.find(COMPUTED, function(form) return text:find(form) end))
+  return { exports = names[1] and names, unsure = (unclear or may_have_more) and true or nil }
 end
 
 ---@param codebase Codebase
