@@ -37,6 +37,17 @@ test('a store that is damaged anywhere costs at most a run', (t) => {
   sample.expect({ area: 'kept', edge: 'failed' });
 });
 
+test('a value of the wrong type is damage', (t) => {
+  const sample = recorded(t);
+  const whole = fs.readFileSync(sample.path(STORE));
+  sample.edit('lib.js', 'side * 4', 'side * 5');
+  for (const change of ['dependencies SET kind = 1', 'runs SET witnesses = 0', "runs SET ms = 'x'"]) {
+    fs.writeFileSync(sample.path(STORE), whole);
+    sql(sample, `UPDATE ${change}`);
+    sample.says(0, /2 would run[^]*is damaged/, ['test', '--dry-run']);
+  }
+});
+
 test('a newer store is left as it is', (t) => {
   const sample = recorded(t);
   sql(sample, 'PRAGMA user_version = 999');

@@ -15,14 +15,18 @@ sqlite3 *check_database(lua_State *L, int index) {
   return database->connection;
 }
 
-int raise_database_error(lua_State *L, sqlite3 *connection) {
+static int raise_error(lua_State *L, int code, const char *message) {
   lua_createtable(L, 0, 2);
-  lua_pushinteger(L, sqlite3_errcode(connection) & 0xff);
+  lua_pushinteger(L, code);
   lua_setfield(L, -2, "sqlite");
-  lua_pushstring(L, sqlite3_errmsg(connection));
+  lua_pushstring(L, message);
   lua_setfield(L, -2, "message");
   luaL_setmetatable(L, DATABASE_ERROR);
   return lua_error(L);
+}
+
+int raise_database_error(lua_State *L, sqlite3 *connection) {
+  return raise_error(L, sqlite3_errcode(connection) & 0xff, sqlite3_errmsg(connection));
 }
 
 static int error_text(lua_State *L) {
@@ -76,8 +80,22 @@ static bool step(lua_State *L, sqlite3_stmt *statement) {
   return false;
 }
 
+// SQLite checks a value only as it is written, so damage to a file can leave any type in any column.
+static bool is_as_declared(sqlite3_stmt *statement, int column, int type) {
+  const char *declared = sqlite3_column_decltype(statement, column);
+  if (!declared) return true;
+  if (type == SQLITE_BLOB || type == SQLITE_TEXT) return !strcmp(declared, "BLOB") || !strcmp(declared, "TEXT");
+  if (type != SQLITE_NULL) return strcmp(declared, "BLOB") != 0;
+  int required = 0;
+  sqlite3_table_column_metadata(sqlite3_db_handle(statement), NULL, sqlite3_column_table_name(statement, column),
+                                sqlite3_column_origin_name(statement, column), NULL, NULL, &required, NULL, NULL);
+  return !required;
+}
+
 static void push_column(lua_State *L, sqlite3_stmt *statement, int column) {
-  switch (sqlite3_column_type(statement, column)) {
+  int type = sqlite3_column_type(statement, column);
+  if (!is_as_declared(statement, column, type)) raise_error(L, SQLITE_CORRUPT, "a value is of the wrong type");
+  switch (type) {
     case SQLITE_NULL: lua_pushnil(L); break;
     case SQLITE_INTEGER: lua_pushinteger(L, sqlite3_column_int64(statement, column)); break;
     case SQLITE_FLOAT: lua_pushnumber(L, sqlite3_column_double(statement, column)); break;
