@@ -69,6 +69,21 @@ test('a temporary folder that others can write to is not used', MOUNTS, (t) => {
   assert.match(said, /other users[^]*2 passed in .*\n$/);
 });
 
+test('an unpacked build counts by its files, also in a state folder below an ignored path', MOUNTS, (t) => {
+  const said = withDisk(
+    project(t, {
+      'package.json': { name: 'say', version: '1.0.0', bin: 'cli.js', tcm: { suites: { say: ['e2e'] } } },
+      'cli.js': `process.exit(Number(require('fs').readFileSync(__dirname + '/status.txt')));`,
+      'status.txt': '0',
+      'e2e/say.test.js': `require('child_process').execFileSync('node', [process.env.SAY_BIN]);`,
+    }),
+    `export TCM_STATE_DIR=/dev/shm/state; mount -o remount,noexec /dev/shm
+    tcm pack --out ../good.tgz; echo 1 >status.txt; tcm pack --out ../bad.tgz
+    tcm test --build say=../good.tgz; ! tcm test --build say=../bad.tgz`,
+  );
+  assert.match(said, /forbids running programs[^]*1 passed[^]*1 failed/);
+});
+
 test('limits on addresses and on the size of files change no verdict', (t) => {
   const sample = project(t, SHAPES);
   const under = (limit, command) => spawnSync('sh', ['-c', `ulimit ${limit}; ${command}`], options(sample));

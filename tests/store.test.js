@@ -48,6 +48,16 @@ test('a value of the wrong type is damage', (t) => {
   }
 });
 
+test('a memo or a note that is damaged is a miss', (t) => {
+  const sample = recorded(t);
+  for (const table of ['memos', 'notes']) {
+    assert.notEqual(sql(sample, `SELECT count(*) FROM ${table}`), '0');
+    sql(sample, `UPDATE ${table} SET value = CAST(substr(value, 1, length(value) - 1) || '?' AS BLOB)`);
+  }
+  sample.says(0, /report\.html/, ['report']);
+  sample.expect({ area: 'kept', edge: 'kept' });
+});
+
 test('a newer store is left as it is', (t) => {
   const sample = recorded(t);
   sql(sample, 'PRAGMA user_version = 999');

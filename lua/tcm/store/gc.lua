@@ -87,7 +87,12 @@ local function trim_rows(db, root, gone_after_ms)
     db:run("DELETE FROM runs WHERE id IN (SELECT id FROM runs ORDER BY used LIMIT (SELECT count(*) / 4 + 1 FROM runs))")
     drop_unreferenced(db)
   end
-  db:run("REPLACE INTO notes (key, value) VALUES (?, ?)", "gc", string.pack("<i8i8", now, bytes_in_use(db)))
+end
+
+---@param store Store
+local function note_trimmed(store)
+  local bytes = store:read(bytes_in_use) or 0
+  store:set("gc", string.pack("<i8i8", stores.now(), bytes))
 end
 
 ---@param folder string
@@ -138,6 +143,7 @@ function gc.run(codebase, gone_after_ms)
   connection:write(function(db) trim_rows(db, codebase.root, gone_after_ms or GONE_AFTER_MS) end)
   connection:flush()
   connection:compact()
+  note_trimmed(codebase.store)
   connection:read(trim_stamps, codebase.state_dir)
   local stat = uv.fs_stat(connection.file)
   return {
@@ -152,7 +158,7 @@ end
 function gc.when_due(codebase)
   codebase.store:add_checkout(codebase.root)
   local last, bytes = codebase.store:get("gc"), codebase.store:read(bytes_in_use) or 0
-  if not last or #last ~= 16 then return codebase.store:set("gc", string.pack("<i8i8", stores.now(), bytes)) end
+  if not last then return note_trimmed(codebase.store) end
   local time, bytes_then = string.unpack("<i8i8", last)
   local has_outgrown = bytes > math.min(bytes_then * 2 + SLACK_BYTES, tcm.rules.STORE_MIB << 20)
   if has_outgrown or stores.now() - time > DAY_MS then gc.run(codebase) end

@@ -10,7 +10,7 @@ local uv = require("luv")
 local store = {}
 
 local FORMAT = schema.KEPT_RUN_FORMAT
-local WITNESS_BYTES, MAX_WITNESSES = 16, 8
+local WITNESS_BYTES, MAX_WITNESSES, CHECKSUM_BYTES = 16, 8, 16
 
 ---A kept run without its dependencies.
 ---@class RunHeader
@@ -216,10 +216,21 @@ function Store:paths()
   return self:read(function(db) return db:rows(sql) end) or {}
 end
 
----@param db Database
+---Callers decode what they get back, and trust it. So each value follows a checksum.
 ---@param key string
----@return string?
-local function read_memo(db, key) return db:get("SELECT value FROM memos WHERE key = ?", key) end
+---@param value string
+---@return string
+local function with_checksum(key, value) return hash.of(key, value) .. value end
+
+---@param db Database
+---@param sql string
+---@param key string
+---@return string? value nil if it is damaged
+local function read_checked(db, sql, key)
+  local stored = db:get(sql, key)
+  local value = stored and stored:sub(CHECKSUM_BYTES + 1)
+  return stored and hash.of(key, value) == stored:sub(1, CHECKSUM_BYTES) and value or nil
+end
 
 ---What `make` returns, made once for a key that says all that it depends on, and for this build of tcm.
 ---@param key string
@@ -227,27 +238,27 @@ local function read_memo(db, key) return db:get("SELECT value FROM memos WHERE k
 ---@return string?
 function Store:memo(key, make)
   key = hash.of(assets.digest, key)
-  local known = self.memos[key] or self.connection:read(read_memo, key)
+  local known = self.memos[key] or self.connection:read(read_checked, "SELECT value FROM memos WHERE key = ?", key)
   if known then return known end
   local value = make()
   if not value then return nil end
   self.memos[key] = value
   self.connection:write(function(db)
     self.memos[key] = nil
-    db:run("REPLACE INTO memos (key, made, value) VALUES (?, ?, ?)", key, store.now(), value)
+    db:run("REPLACE INTO memos (key, made, value) VALUES (?, ?, ?)", key, store.now(), with_checksum(key, value))
   end)
   return value
 end
 
 ---@param key string
 ---@return string?
-function Store:get(key)
-  return self:read(function(db) return db:get("SELECT value FROM notes WHERE key = ?", key) end)
-end
+function Store:get(key) return self:read(read_checked, "SELECT value FROM notes WHERE key = ?", key) end
 
 ---@param key string
 ---@param value string
-function Store:set(key, value) self:write("REPLACE INTO notes (key, value) VALUES (?, ?)", key, value) end
+function Store:set(key, value)
+  self:write("REPLACE INTO notes (key, value) VALUES (?, ?)", key, with_checksum(key, value))
+end
 
 ---Remembers a checkout, whose tests are not gone while it has them.
 ---@param root string

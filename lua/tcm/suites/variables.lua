@@ -6,6 +6,7 @@ local lists = require("tcm.lists")
 local made = require("tcm.made")
 local path = require("tcm.path")
 local shipping = require("tcm.shipping")
+local uv = require("luv")
 
 local variables = {}
 
@@ -72,11 +73,16 @@ local function runner(codebase, build)
   local body = require("tcm.host.assets").get("suites/runner.cjs")
   local text = ("%s\n%s\nrun({ env: { %s }, %s });\n"):format(shebang, body, table.concat(fields, ", "), start)
   local name = "/" .. build.command .. ".cjs"
-  return made.folder(
+  local file = made.folder(
     codebase.state_dir,
     hash.of("runner", text),
     function(draft) made.check(files.write(draft .. name, text, tonumber("700", 8))) end
   ) .. name
+  if not uv.fs_access(file, "X") then
+    local problem = "%s forbids running programs, so %s works only as an argument of node; set TCM_STATE_DIR"
+    require("tcm.events").warning(problem, codebase.state_dir, variables.name(build.command))
+  end
+  return file
 end
 
 ---@param codebase Codebase
