@@ -46,12 +46,11 @@ end
 ---@private
 function Observations:read_for(file, inside)
   local codebase, loaded, wanted = self.trace.codebase, {}, { [file.test.file] = true }
-  for _, used in ipairs(lists.concat(inside.scripts, inside.inputs)) do
-    if used.path or used.kind == "content" then
-      loaded[used.name] = true
-      for _, import in ipairs(self.progress.imports[used.path or codebase.world:path(used.name)] or {}) do
-        wanted[names.of(codebase, import) or import] = true
-      end
+  local texts = lists.filter(inside.inputs, function(input) return input.kind == "content" end)
+  for _, used in ipairs(lists.concat(inside.scripts, texts)) do
+    loaded[used.name] = true
+    for _, import in ipairs(self.progress.imports[codebase.world:path(used.name)] or {}) do
+      wanted[names.of(codebase, import) or import] = true
     end
   end
   local inputs = {}
