@@ -66,6 +66,17 @@ test('reads count', (t) =>
 
 test('what is learnt without reading counts', (t) =>
   check(t, {
+    descriptor: {
+      files: { descriptor: 'one' },
+      code: "fs.fstatSync(fs.openSync('descriptor'));",
+      change: chmod('descriptor', 0o755),
+    },
+    handle: {
+      files: { handle: 'one', plain: 'one' },
+      code: "fs.promises.readFile('plain'); fs.promises.open('handle').then((file) => file.stat().then(file.close));",
+      harmless: chmod('plain', 0o755),
+      change: chmod('handle', 0o755),
+    },
     size: {
       files: { size: 'one' },
       code: "fs.statSync('size');",

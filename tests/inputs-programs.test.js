@@ -18,7 +18,14 @@ const readsMode = (code, files) => ({
 });
 
 /** A test that depends on every variable but the ignored ones. */
-const readsAll = (code) => ({ files: { $OTHER: 'a' }, code, harmless: { $TMUX: 'b' }, change: { $OTHER: 'b' } });
+const readsAll = (code, files) => ({
+  files: { $OTHER: 'a', ...files },
+  code,
+  harmless: { $TMUX: 'b' },
+  change: { $OTHER: 'b' },
+});
+
+const PASSES_OPTIONS = "const options = { env: { ...process.env } }; run('true', [], options);";
 
 const worker = (code, options = '') => `new (require('worker_threads').Worker)('${code}', { eval: true, ${options} });`;
 
@@ -41,16 +48,26 @@ test('variables count as they are read', (t) =>
     inChildOfCopy: readsMode("run('node', ['child.js'], { env: { ...process.env, A: '1' } });", {
       'child.js': 'process.env.MODE',
     }),
-    fromPassedCopy: readsMode("const env = { ...process.env }; env.MODE; run('true', [], { env });"),
-    fromSharedCopy: readsMode("const env = require('../copy.js'); const { MODE } = env; run('true', [], { env });", {
+    inChildOfAssigned: readsMode("sh('echo $MODE', { env: Object.assign({}, process.env, { A: '1' }) });"),
+    fromPassedCopy: readsAll("const all = { ...process.env }; Object.values(all); run('true', [], { env: all });"),
+    fromSharedCopy: readsAll("run('true', [], { env: require('../copy.js') });", {
       'copy.js': 'module.exports = { ...process.env };',
     }),
+    fromOptions: readsMode(`${PASSES_OPTIONS} const { MODE } = options.env;`),
+    lowerCaseFromOptions: { code: `${PASSES_OPTIONS} options.env.no_cache;`, change: { $no_cache: 'b' } },
+    computedFromOptions: readsAll(`${PASSES_OPTIONS} options.env['other'.toUpperCase()];`),
+    replaced: {
+      code: "process.env = { ...process.env }; process.env.GITHUB_SHA; run('true');",
+      change: { $GITHUB_SHA: 'b' },
+    },
     inScript: readsMode("run('sh', ['outer.sh']);", { 'outer.sh': '. ./inner.sh', 'inner.sh': 'echo "${MODE:-x}"' }),
     inBash: readsMode("run('bash', ['-c', 'echo $MODE']);"),
     withHooks: readsMode("require('module').register('data:text/javascript,'); process.env.MODE;"),
     ignoredByName: { code: 'process.env.TMUX;', change: { $TMUX: 'b' } },
     copied: readsAll('const saved = { ...process.env }; assert.deepEqual(saved, { ...process.env });'),
     ignoredFromCopy: { code: 'const env = { ...process.env }; env.GITHUB_SHA;', change: { $GITHUB_SHA: 'b' } },
+    ignoredByPattern: { code: 'const { GITHUB_SHA } = { ...process.env };', change: { $GITHUB_SHA: 'b' } },
+    serialized: readsAll("const v8 = require('v8'); assert(v8.deserialize(v8.serialize(process.env)).PATH);"),
     cloned: readsAll('assert(structuredClone(process.env).PATH);'),
     descriptors: readsAll('Object.getOwnPropertyDescriptors(process.env);'),
     printed: readsAll("run('env');"),
@@ -76,6 +93,7 @@ test('process.env behaves as it does without the probe', (t) => {
       const { port1, port2 } = new MessageChannel();
       port1.postMessage({ env: process.env });
       assert.equal(receiveMessageOnPort(port2).message.env.NUMBER, '1');
+      assert.equal(structuredClone({ jobs: [{ env: process.env }] }).jobs[0].env.NUMBER, '1');
       new Worker("require('assert').equal(require('worker_threads').workerData.NUMBER, '1')", { eval: true, workerData: process.env });
       process.env.TZ = 'Asia/Tokyo';
       assert.equal(new Date(0).getHours(), 9);

@@ -3,7 +3,7 @@
 // Listing and copying both ask for every name in turn. Such a sweep is told by its order: it starts with a variable of
 // the probe's own, for which no program asks.
 'use strict';
-const { replace } = require('./disguise.cjs');
+const { onBuiltin, replace } = require('./disguise.cjs');
 const { Mode, callersOf, fact, hasMode, tell, unseen } = require('./inputs-channel.cjs');
 
 const FIRST = 'TCM_TRACE';
@@ -11,9 +11,13 @@ const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_CO
 const STARTS_CHILDREN = /^node:(child_process|internal\/(cluster|test_runner|worker))/;
 // After these, a program has the values in hand if it asks for descriptors.
 const LISTS_FOR_DESCRIPTORS = /^(ownKeys|getOwnProperty(Names|Descriptors))$/;
+// Every message is searched for the environment, so the search is bounded.
+const SEARCHED_DEPTH = 4;
+const SEARCHED_LENGTH = 16;
 
 const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, set } = Reflect;
-const { keys } = Object;
+const { is, keys } = Object;
+const { isArray } = Array;
 
 const real = process.env;
 const own = Object.fromEntries(OWN.filter((name) => name in real).map((name) => [name, real[name]]));
@@ -161,14 +165,27 @@ function handOver(given) {
 }
 
 /**
- * The real `process.env` can be cloned, and a proxy can't: this puts a copy in its place, in a value or its fields.
+ * The real `process.env` can be cloned, and a proxy can't: this puts a copy in its place, in a value or inside it.
  * @param {any} value
+ * @param {number} depth how many levels of plain objects and short arrays to search
+ * @returns {any}
  */
-function cloneable(value) {
+function cloneable(value, depth = SEARCHED_DEPTH) {
+  if (typeof value !== 'object' || !value) return value;
   if (behind.has(value)) return { ...value };
-  if (typeof value !== 'object' || !value || getPrototypeOf(value) !== Object.prototype) return value;
-  const held = keys(value).filter((key) => behind.has(getOwnPropertyDescriptor(value, key)?.value));
-  return held.reduce((copy, key) => ({ ...copy, [key]: { ...value[key] } }), value);
+  const isList = isArray(value);
+  if (depth === 0 || (isList ? value.length > SEARCHED_LENGTH : getPrototypeOf(value) !== Object.prototype)) {
+    return value;
+  }
+  let copy = value;
+  for (const key of keys(value)) {
+    const inner = getOwnPropertyDescriptor(value, key)?.value;
+    const replaced = cloneable(inner, depth - 1);
+    if (is(replaced, inner)) continue;
+    if (copy === value) copy = isList ? value.slice() : { ...value };
+    copy[key] = replaced;
+  }
+  return copy;
 }
 
 /**
@@ -198,6 +215,7 @@ function keepCloneable() {
 function install() {
   process.env = watchEnv(real);
   keepCloneable();
+  onBuiltin('v8', ({ Serializer }) => replace(Serializer.prototype, 'writeValue', cloning));
 }
 
 module.exports = { cloneable, cloning, handOver, install, notePassing, options, own, watchEnv };

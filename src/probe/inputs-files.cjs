@@ -92,6 +92,20 @@ function watchLaterStats(stat) {
 }
 
 /**
+ * Node also asks for the size of each file that it reads, which its content accounts for.
+ * @param {Function} fstat
+ * @returns {Function}
+ */
+function watchOpenStats(fstat) {
+  /** @this {unknown} */
+  return function asking(/** @type {unknown[]} */ ...args) {
+    const caller = callersOf(asking, 1)[0]?.getFunctionName();
+    if (caller === 'fstat' || caller === 'fstatSync') tell('s', `/proc/self/fd/${args[0]}`);
+    return apply(fstat, this, args);
+  };
+}
+
+/**
  * For a binding that reads and stats by itself, on this thread.
  * @param {Function} original
  * @returns {Function}
@@ -165,6 +179,7 @@ function install() {
   for (const name of ['copyFile', 'link', 'rename']) calls[name] = tellingFirst('r')(calls[name]);
   calls.copyFile = tellingFirst('s')(calls.copyFile); // The copy gets the file's mode.
   for (const name of ['access', 'lstat', 'stat']) calls[name] = watchLaterStats(calls[name]);
+  calls.fstat = watchOpenStats(calls.fstat);
   replace(fs, 'statSync', watchStats('s'));
   replace(fs, 'lstatSync', watchStats('n'));
   replace(fs, 'openAsBlob', tellingFirst('r'));
