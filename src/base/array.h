@@ -20,8 +20,8 @@ static inline void *array_with_room(void *items, size_t *capacity, size_t needed
 
 // Makes room for `more` items. It may move them all.
 #define ARRAY_RESERVE(array, more)                                                                                     \
-  ((array)->items =                                                                                                    \
-     array_with_room((array)->items, &(array)->capacity, (array)->count + (more), sizeof(__typeof__(*(array)->items))))
+  ((array)->items = array_with_room((array)->items, &(array)->capacity, (array)->count + (more),                       \
+                                    sizeof(__typeof__(*(array)->items))))
 
 #define ARRAY_PUSH(array, ...)                                                                                         \
   do {                                                                                                                 \

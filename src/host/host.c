@@ -4,13 +4,19 @@
 
 #include <fcntl.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum { EXIT_MISTAKE = 2, EXIT_INTERNAL_ERROR = 70 };
 enum { LEAST_DESCRIPTORS = 24, USUAL_DESCRIPTORS = 1024 };
+
+enum { FIRST_HEAP_BYTES = 2 << 20 };
 
 int luaopen_luv(lua_State *L);
 int luaopen_cjson(lua_State *L);
@@ -62,7 +68,19 @@ static bool has_enough_descriptors(void) {
 // Past `ulimit -f`, a write is to fail as on a full disk. Unlike SIG_IGN, a handler does not pass to other programs.
 static void carry_on(int number) { (void)number; }
 
+// Every run fills its first megabytes of heap, and getting their pages in one call is cheaper than a fault for each.
+static void prepare_heap(void) {
+  mallopt(M_TOP_PAD, FIRST_HEAP_BYTES);
+  mallopt(M_MMAP_THRESHOLD, 2 * FIRST_HEAP_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 4 * FIRST_HEAP_BYTES);
+  char *heap = malloc(FIRST_HEAP_BYTES);
+  size_t page = sysconf(_SC_PAGESIZE), to_page = -(uintptr_t)heap % page;
+  if (heap) (void)madvise(heap + to_page, FIRST_HEAP_BYTES - page, MADV_POPULATE_WRITE);
+  free(heap);
+}
+
 int host_run(const char *boot, int argc, char **argv) {
+  prepare_heap();
   fill_closed_streams();
   if (!has_enough_descriptors()) {
     (void)fprintf(stderr, "tcm: too few open files are allowed; `ulimit -n` must be at least %d\n", LEAST_DESCRIPTORS);

@@ -31,7 +31,7 @@ local discover = {}
 function discover.plans(codebase, options)
   local plans = require("tcm.discover.plans")(codebase, options)
   for _, plan in ipairs(plans) do
-    if not require("tcm.process").which("node", plan.env.PATH or nil) then
+    if not require("tcm.process.command").which("node", plan.env.PATH or nil) then
       errors.mistake("node is not on the PATH: tcm needs Node.js to run tests")
     end
   end
