@@ -50,7 +50,8 @@ local function answer_ids(connection, details)
 end
 
 local FIND_DEPENDENCY = [[
-  SELECT id FROM dependencies WHERE digest = ? AND subject = ? AND stamp = ? AND kind = ? AND via IS ? AND answers IS ?]]
+  SELECT id FROM dependencies
+  WHERE digest = ? AND subject = ? AND stamp = ? AND kind = ? AND via IS ? AND answers IS ?]]
 local ADD_DEPENDENCY = "INSERT INTO dependencies (digest, subject, stamp, kind, via, answers) VALUES (?, ?, ?, ?, ?, ?)"
 
 ---@param connection Connection
