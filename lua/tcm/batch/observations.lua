@@ -91,6 +91,7 @@ function Observations:of(path)
     inputs = lists.concat(self.common, self:read_for(file, inside), inside.inputs),
     own_inputs = inside.inputs,
     scripts = lists.concat(outside.scripts, inside.scripts),
+    own_scripts = inside.scripts,
     outputs = lists.concat(outside.outputs, inside.outputs),
     doubts = lists.concat(outside.doubts, inside.doubts),
     counted = inside.counted,

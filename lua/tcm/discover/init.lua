@@ -21,6 +21,7 @@ local discover = {}
 ---@field failed? boolean last time
 ---@field idle? boolean
 ---@field command? string
+---@field namespace? string the one that makes it a suite, from the root
 ---@field build? string the path of its command's build, unless that is the codebase's own
 ---@field env? table<string, string|false>
 ---@field [string] any

@@ -65,7 +65,7 @@ function suites.tests(codebase, plans, tests)
     local function is_inside(test) return namespace == "." or path.inside(namespace, test.file) end
     if not lists.find(tests, is_inside) then tests = lists.concat(tests, tests_in(codebase, plans, namespace)) end
     for _, test in ipairs(lists.filter(tests, is_inside)) do
-      test.kind, test.command = "suite", namespaces[namespace]
+      test.kind, test.command, test.namespace = "suite", namespaces[namespace], namespace
     end
   end
   return tests

@@ -3,41 +3,15 @@
 -- The codebase's own build lies in the package's folder, where the suite runs too. So a path that the command used
 -- may have come from where the command lies, and be elsewhere in another build, or from the suite, and stay put.
 -- Such a path counts under both names (tcm.names). Only a module that the command's entry point imports, by relative
--- paths all the way, is known to belong to the build alone.
+-- paths all the way, is known to belong to the build alone. tcm.suites.told does the like for the suite's own paths.
 local dependencies = require("tcm.dependencies")
+local imported = require("tcm.suites.imported")
 local lists = require("tcm.lists")
 local names = require("tcm.names")
 local path = require("tcm.path")
+local told = require("tcm.suites.told")
 
 local observation = {}
-
-local IMPORTS = { "%f[%w]require%s*%(", "%f[%w]import%s*%(?", "%f[%w]from" }
-local ENDINGS = { "", ".js", "/index.js" }
-
----The paths of the scripts that the entry point leads to.
----@param codebase Codebase
----@param build Build
----@param scripts Script[]
----@return table<string, true>
-local function imported(codebase, build, scripts)
-  ---@type table<string, Script[]>
-  local by_path = lists.group(scripts, function(script) return script.path end)
-  local reached = {}
-  ---@param file string
-  local function visit(file)
-    if reached[file] or not by_path[file] then return end
-    reached[file] = true
-    local text = codebase.world:read(by_path[file][1].name) or ""
-    for _, import in ipairs(IMPORTS) do
-      for specifier in text:gmatch(import .. "%s*['\"](%.[^'\"\n]*)['\"]") do
-        local base = path.resolve(path.parent(file), specifier)
-        visit(base .. (lists.find(ENDINGS, function(ending) return by_path[base .. ending] end) or ""))
-      end
-    end
-  end
-  visit(build.program)
-  return reached
-end
 
 ---An unpacked build lies in the state folder, so it may find a package that was installed only in another worktree.
 ---@param codebase Codebase
@@ -55,6 +29,7 @@ end
 ---@param build Build
 ---@param scripts Script[] those of the build that ran
 ---@param observed Observation
+---@return boolean? is_own it is the codebase's own
 local function depend_on(codebase, build, scripts, observed)
   table.insert(observed.inputs, dependencies.of(codebase, "build", build.command))
   if build.foreign then
@@ -63,10 +38,11 @@ local function depend_on(codebase, build, scripts, observed)
     local stray = stray_package(codebase, observed.inputs)
     if stray then table.insert(observed.doubts, { reason = "stray_package", subject = stray }) end
   else
-    local reached = imported(codebase, build, scripts)
+    local reached = imported(codebase, { build.program }, scripts)
     for _, script in ipairs(lists.filter(scripts, function(script) return not reached[script.path] end)) do
       table.insert(observed.scripts, lists.merge(script, { name = (names.of(codebase, script.path)) }))
     end
+    return true
   end
 end
 
@@ -75,7 +51,7 @@ end
 ---@param observed Observation
 ---@return boolean idle it executed nothing of its command's build
 function observation.complete(codebase, test, observed)
-  local idle = true
+  local idle, own = true, {}
   for command, build in pairs(codebase.builds) do
     local function is_of_build(used) return path.inside("<" .. command .. ">", used.name) end
     -- A program that is not Node's, or that ran without coverage, is among the inputs.
@@ -85,7 +61,11 @@ function observation.complete(codebase, test, observed)
     end
     local scripts, inputs = lists.filter(observed.scripts, is_of_build), lists.filter(observed.inputs, is_of_build)
     if command == test.command then idle = not (scripts[1] or lists.find(inputs, is_program)) end
-    if command == test.command or scripts[1] or inputs[1] then depend_on(codebase, build, scripts, observed) end
+    local is_used = command == test.command or scripts[1] or inputs[1]
+    if is_used and depend_on(codebase, build, scripts, observed) then table.insert(own, build) end
+  end
+  for _, build in ipairs(own) do
+    told(codebase, test, build, observed)
   end
   return idle
 end

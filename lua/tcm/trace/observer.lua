@@ -8,6 +8,7 @@ local names = require("tcm.names")
 ---@field inputs Dependency[] stamped, and checked against changes during the run
 ---@field own_inputs? Dependency[] in a batch, those that are not its runner's
 ---@field scripts Script[]
+---@field own_scripts? Script[] likewise
 ---@field outputs string[] the names of what it wrote, made or removed
 ---@field doubts Doubt[] with any, the pass is not kept
 ---@field counted integer the sum of V8's counts
