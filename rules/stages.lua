@@ -10,7 +10,7 @@ tcm.stage {
   name = "package",
   run = function(ctx)
     -- Against the pack, a suite also fails for a file that the package leaves out. Both calls start at once, so
-    -- that `pretest` and the build are over before the other stage's tests read what they write.
+    -- that the build need not wait for the other stage's tests, which may read what it writes.
     ctx:parallel {
       function() ctx:test { suites = true, pack = true } end,
       function() ctx:pack() end,

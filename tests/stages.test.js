@@ -197,3 +197,52 @@ test('a package that has no name passes the package stage, and a stage can be re
   const p = staged(t, { tests: ['print("mine")'] }, { ...SHAPES, 'package.json': { private: true } });
   p.says(0, /stage tests .*\n +mine\n(.|\n)*2 stages passed/, ['verify']);
 });
+
+test("a build that can't be kept runs once for the shipped stages, and never while tests read its output", (t) => {
+  const p = project(t, {
+    'package.json': {
+      name: 'greet',
+      version: '1.0.0',
+      bin: 'cli.js',
+      // Removing a file that it found makes it one that can't be kept.
+      scripts: { build: 'rm -f ../once; test ! -e ../reading && printf x >>../builds' },
+      tcm: { suites: { greet: ['e2e'] } },
+    },
+    'cli.js': '#!/usr/bin/env node\nconsole.log("hi");',
+    'test/slow.test.js': `const fs = require('fs');
+      fs.writeFileSync('../reading', '');
+      setTimeout(() => fs.rmSync('../reading'), 400);`,
+    'e2e/cli.test.js': 'require("child_process").execFileSync(process.env.GREET_BIN);',
+  });
+  const env = { TCM_SUITE_SLOTS: '4' };
+  p.write({ '../once': '' });
+  assert.deepEqual(verify(p, [], { env }), { tests: 'passed', package: 'passed' });
+  assert.equal(p.read('../builds'), 'x');
+
+  p.write({
+    '.tcm/rules/late.lua': `require("tcm").stage { name = "late", run = function(ctx)
+      ctx:exec { "sh", "-c", "until [ -e ../reading ] || [ -e ../read ]; do sleep 0.02; done" }
+      ctx:pack()
+    end }`,
+    '../once': '',
+  });
+  p.edit('test/slow.test.js', 'setTimeout(', `fs.writeFileSync('../read', ''); setTimeout(`);
+  assert.deepEqual(verify(p, ['tests', 'late'], { env }), { tests: 'passed', late: 'passed' });
+  assert.equal(p.read('../builds'), 'xx');
+});
+
+test('a stage that leaves its task, or misuses ctx:test, fails at its line', (t) => {
+  const stages = {
+    wraps: ['coroutine.wrap(function() ctx:exec { "false" } end)()'],
+    yields: ['coroutine.yield()'],
+    exits: ['os.exit(0)'],
+    packs: ['ctx:test { pack = 3 }'],
+    builds: ['ctx:test { build = { greet = 3 } }'],
+  };
+  const generates = ['assert(coroutine.wrap(function() coroutine.yield(7) end)() == 7)'];
+  const p = staged(t, { ...stages, generates });
+  for (const [index, name] of Object.keys(stages).entries()) {
+    p.says(1, new RegExp(`stages\\.lua:${index + 2}: .*(coroutine|os\\.exit|ctx:test)`), ['verify', name]);
+  }
+  assert.deepEqual(verify(p, ['generates']), { generates: 'passed' });
+});

@@ -12,6 +12,10 @@ local root_context = {}
 ---@return table
 function async.context() return contexts[coroutine.running()] or root_context end
 
+---Whether the running coroutine is a task. Only a task can wait.
+---@return boolean
+function async.in_task() return contexts[coroutine.running()] ~= nil end
+
 ---Waits until `start`'s callback is called, and returns its arguments. Calls after the first do nothing.
 ---@param start fun(resume: fun(...))
 ---@return any ...

@@ -19,6 +19,7 @@ local ROOT = "\0root\0"
 ---@field input? string
 ---@field timeout_ms? number
 ---@field fresh? boolean
+---@field before? fun() called if the command has to run, before it takes a slot
 ---@field refine? fun(observation: Observation, traced: Trace) may change what is recorded
 
 ---@class CommandResult
@@ -118,6 +119,7 @@ end
 ---@param command KeptCommand
 ---@return CommandResult
 local function run(codebase, claim, command)
+  if command.before then command.before() end
   local slot <close> = require("tcm.slots").acquire(codebase, command.name)
   require("tcm.host.world").settle()
   local began = async.now()

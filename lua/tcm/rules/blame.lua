@@ -74,12 +74,28 @@ local function print_as_event(...)
   events.emit { type = "output", text = table.concat(words, "\t") }
 end
 
+---A task that the user's code suspended would never be resumed.
+---@param ... any
+---@return any ...
+local function yield_own(...)
+  if require("tcm.async").in_task() then blame.mistake("coroutine.yield is only for coroutines of your own") end
+  return coroutine.yield(...)
+end
+
+-- It would give a status without a verdict, and leave other stages' processes behind.
+local function refuse_exit() blame.mistake("os.exit can't be used here; return, or call error to fail") end
+
 ---Runs one of the codebase's rule files, with globals of its own.
 ---@param name string
 ---@param text string
 function blame.run_file(name, text)
   io.output(io.stderr)
-  local globals = setmetatable({ print = print_as_event }, { __index = _G })
+  local merge = require("tcm.lists").merge
+  local globals = setmetatable({
+    print = print_as_event,
+    coroutine = merge(coroutine, { yield = yield_own }),
+    os = merge(os, { exit = refuse_exit }),
+  }, { __index = _G })
   local chunk, problem = load((text:gsub("^\u{FEFF}", "")), "@" .. name, "t", globals)
   if not chunk then
     ---@cast problem string

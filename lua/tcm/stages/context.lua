@@ -82,9 +82,14 @@ function methods:test(given)
   local options = lists.merge({ patterns = {}, runner_args = {}, fresh = self.fresh, allow_none = true }, given)
   if options[1] then blame.mistake('ctx:test takes its patterns by name: { patterns = { "%s" } }', options[1]) end
   if options.suites and options.definitions then blame.mistake("`suites` and `definitions` together leave no test") end
-  if type(options.pack) == "string" then options.pack = path.resolve(self.root, options.pack) end
+  if type(options.pack) == "string" then
+    options.pack = path.resolve(self.root, options.pack)
+  elseif options.pack and options.pack ~= true then
+    blame.mistake("`pack` of ctx:test must be a path or true")
+  end
   options.build = options.build and lists.merge(options.build)
   for command, place in pairs(options.build or {}) do
+    if type(place) ~= "string" then blame.mistake("`build` of ctx:test maps commands to paths") end
     options.build[command] = path.resolve(self.root, place)
   end
   local results = require("tcm.testing").run(self.codebase, options)
@@ -96,6 +101,7 @@ end
 function methods:build(apps)
   refuse_under_a_slot("ctx:build")
   check.fields("ctx:build", { apps = apps }, { apps = "list?" })
+  require("tcm.builds").ask_anew()
   return require("tcm.pack").build(self.codebase, apps or {})
 end
 
@@ -105,6 +111,7 @@ function methods:pack(options)
   local pack, package = require("tcm.pack"), require("tcm.packages").list(self.codebase)[1]
   local out = options and options.out and path.resolve(self.root, options.out)
   if not out and not (package.manifest.name and package.manifest.version) then return nil end
+  require("tcm.builds").ask_anew()
   local tarball = pack.make(self.codebase, package, out)
   if out then pack.save(tarball, out) end
   return out or tarball
@@ -121,6 +128,7 @@ function context.new(codebase, name, options)
   for key, method in pairs(methods) do
     ctx[key] = function(self, ...)
       if self ~= ctx then blame.mistake("write ctx:%s, with a colon", key) end
+      if not async.in_task() then blame.mistake("ctx:%s can't wait in your own coroutine; use ctx:parallel", key) end
       return method(ctx, ...)
     end
   end

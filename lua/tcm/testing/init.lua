@@ -40,6 +40,7 @@ end
 function testing.run(codebase, options)
   local began = async.now()
   local tests, built = choose(codebase, options)
+  local _output <close> = require("tcm.builds").hold()
   local jobs = decide.jobs(built, tests, options)
   local results = lists.map(jobs, function(job)
     -- A watch does not run again what it has just run, though that was not kept.
