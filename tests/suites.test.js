@@ -102,7 +102,7 @@ test('what a command wrote into its unpacked build is gone in the next run', (t)
 for (const runner of ['vitest', 'jest', 'mocha']) {
   test(`suites may be run by ${runner}`, (t) => {
     const scripts = { test: { vitest: 'vitest --globals', mocha: 'mocha e2e' }[runner] ?? runner };
-    const sample = commandProject(t, {}, { scripts, files: undefined });
+    const sample = commandProject(t, {}, { scripts });
     fs.symlinkSync(`${__dirname}/../node_modules`, sample.path('node_modules'));
     for (const word of ['hello', 'bye']) {
       sample.write({ [`e2e/${word}.test.js`]: suite(`it('says', () => assert.equal(greet('${word}'), '${word}'));`) });
@@ -164,6 +164,7 @@ test('the build runs with its hooks, only for suites, and a failure shows its ou
   assert.ok(!fs.existsSync(sample.path('lib.js')));
   sample.says(0, /ran the build of sample/, ['test', 'hello']);
   assert.doesNotMatch(sample.says(0, /kept/, ['test', 'hello']), /build/);
+  sample.says(0, /no kept run used source\.js; .*built from it/, ['affected', 'source.js']);
   sample.remove('source.js');
   sample.says(2, /source\.js[^]*the build of sample failed/, ['test']);
 });
@@ -206,4 +207,36 @@ test('a damaged tarball is refused, and nothing of one lands outside its folder'
   fs.truncateSync(sample.path('lib.js'), 3 * 2 ** 30);
   tar('s|^|package/|', '--sparse', 'lib.js');
   sample.says(2, /more than 2 GiB/, ['test', ...build]);
+});
+
+test('a pack that lacks a file whose path the command gives out inherits nothing', (t) => {
+  const uses = {
+    reads: `require('fs').readFileSync(greet('where', 'word.txt'));`,
+    looks: `assert.ok(require('fs').existsSync(greet('where', 'word.txt')));`,
+    loads: `require(greet('where', 'plugin.js'));`,
+    hands: `execFileSync(process.env.SHOW_BIN, [greet('where', 'word.txt')]);`,
+    apart: `require('../support/word'); require('fs').readFileSync(__dirname + '/word.txt'); greet('hello');`,
+  };
+  const files = {
+    'word.txt': 'word',
+    'plugin.js': 'exports.word = () => 1;',
+    'show.js': `require('fs').readFileSync(process.argv[2]);`,
+    'support/word.js': 'exports.word = () => 1;',
+    'e2e/word.txt': 'word',
+    ...Object.fromEntries(Object.entries(uses).map(([name, code]) => [`e2e/${name}.test.js`, suite(code)])),
+  };
+  const sample = commandProject(t, files, { bin: { greet: 'cli.js', show: 'show.js' } });
+  sample.edit('lib.js', 'exports.bye', 'exports.where = (file) => `${__dirname}/${file}`; exports.bye');
+  const chosen = Object.keys(uses);
+  const all = (status) => Object.fromEntries(chosen.map((name) => [name, status]));
+  sample.expect(all('passed'), chosen);
+  sample.edit('plugin.js', '1', '2');
+  sample.expect(all('kept'), chosen);
+  sample.expect({ ...all('failed'), apart: 'kept' }, [...chosen, ...packOf(sample)]);
+});
+
+test("messages about packs name the user's paths, and not tcm's", (t) => {
+  const sample = commandProject(t, { '../broken/package.json': '{' });
+  sample.says(2, /can't write \S+e2e: [^/]*$/, ['pack', '--out', 'e2e']);
+  sample.says(2, /the package\.json of \S+broken is not valid/, ['test', '--build', 'greet=../broken']);
 });

@@ -10,16 +10,18 @@ local MAX_BYTES = 16 << 20
 
 ---Reads a file of the user's that holds a JSON object, or raises a mistake that names it.
 ---@param file string
+---@param shown? string what messages call it
 ---@return table
-function json.read(file)
+function json.read(file, shown)
+  shown = shown or file
   local stat = uv.fs_stat(file)
-  if stat and stat.type == "char" then errors.mistake("%s is a device, not a file", file) end
-  if stat and stat.size > MAX_BYTES then errors.mistake("%s is larger than %d MiB", file, MAX_BYTES >> 20) end
+  if stat and stat.type == "char" then errors.mistake("%s is a device, not a file", shown) end
+  if stat and stat.size > MAX_BYTES then errors.mistake("%s is larger than %d MiB", shown, MAX_BYTES >> 20) end
   local text, message = files.read_text(file)
-  if not text then errors.mistake("can't read %s: %s", file, message) end
+  if not text then errors.mistake("can't read %s: %s", shown, message) end
   local ok, value = pcall(cjson.decode, text)
-  if not ok then errors.mistake("%s is not valid JSON: %s", file, value) end
-  if type(value) ~= "table" or value[1] ~= nil then errors.mistake("%s must hold a JSON object", file) end
+  if not ok then errors.mistake("%s is not valid JSON: %s", shown, value) end
+  if type(value) ~= "table" or value[1] ~= nil then errors.mistake("%s must hold a JSON object", shown) end
   return value
 end
 

@@ -71,6 +71,10 @@ return function(options)
       console.stdout:line(name)
     end
   end
-  if not any then require("tcm.events").notice("no kept run used %s", table.concat(options.paths, " or ")) end
+  if any then return 0 end
+  local packages = require("tcm.packages")
+  local is_built = packages.script(packages.of(codebase, targets[1].name), "build")
+  local hint = is_built and "; if tests use what is built from it, ask about that file" or ""
+  require("tcm.events").notice("no kept run used %s%s", table.concat(options.paths, " or "), hint)
   return 0
 end

@@ -31,6 +31,7 @@ end
 ---@return PackedFile[]
 local function packed_files(codebase, package, without)
   local shipped, by_name = shipping.prepare(codebase, package), {}
+  builds.settle()
   local names = lists.filter(
     contents.names(codebase, package),
     function(name) return package.folder .. "/" .. name ~= without end
@@ -59,7 +60,6 @@ end
 function pack.make(codebase, package, without)
   local name = pack.file_name(package)
   if next(packages.commands(package)) then builds.package(codebase, package) end
-  builds.settle()
   local packed = packed_files(codebase, package, without)
   local folder = made.folder(codebase.state_dir, hash.of("tarball", name, contents.hash(packed)), function(draft)
     local writer <close> = made.check(tarball.create(draft .. "/" .. name))
@@ -76,7 +76,8 @@ end
 ---@param out string
 function pack.save(made_tarball, out)
   local written, message = files.write(out, made.check(files.read(made_tarball)))
-  if not written then errors.mistake("can't write %s: %s", out, message) end
+  -- The system's message goes on to name the draft.
+  if not written then errors.mistake("can't write %s: %s", out, (tostring(message):gsub(": /.*", ""))) end
 end
 
 ---Builds and packs the named apps of the root's package, or else the package and all of them.

@@ -68,7 +68,7 @@ end
 ---@param folder string where it was unpacked
 ---@return Build
 local function unpacked(codebase, package, command, source, folder)
-  local manifest = json.read(folder .. "/package.json")
+  local manifest = json.read(folder .. "/package.json", "the package.json of " .. source)
   local commands =
     packages.commands { name = type(manifest.name) == "string" and manifest.name or command, manifest = manifest }
   local foreign, only = manifest.name ~= package.manifest.name, next(commands)
