@@ -136,6 +136,35 @@ test('a module that was expected to throw as it loads counts by its constants', 
   sample.expect({ throws: 'failed' });
 });
 
+tryEdits(
+  'modules whose failure to load a test could catch',
+  {
+    'outer.js': 'function early() {} early(); require("./broken.js");',
+    'broken.js': 'const parse = (text) => JSON.parse(text); const DATA = parse("{"); exports.one = () => 1;',
+    'words.js': 'const WORDS = ["a"].join();',
+    'cli.js': 'require("./words.js"); const HELP = ["usage"].join(); function main() {} main();',
+    'test/throws.test.js': 'require("node:assert").throws(() => require("../outer.js"));',
+    'test/child.test.js': 'require("node:child_process").execFileSync(process.execPath, ["cli.js"]);',
+  },
+  [
+    ['a constant that no longer throws', 'throws', 'broken.js', '"{"', '"{}"'],
+    ['one that is gone', 'throws', 'broken.js', 'const DATA = parse("{");', ''],
+    ['constants that loading got past', '', 'words.js', '"a"', '"b"', 'cli.js', '"usage"', '"help"'],
+  ],
+);
+
+test("a test that catches a module's error does not show that it loads", (t) => {
+  const sample = project(t, {
+    'base.js': 'exports.Base = class {}; exports.Other = 1;',
+    'lib.js': 'const base = require("./base.js"); exports.one = () => 1;',
+    'test/catches.test.js': 'try { require("../lib.js"); } catch {}',
+    'test/needs.test.js': spec('lib.one(); setTimeout(() => {}, 1000);'),
+  });
+  sample.expect({ catches: 'passed', needs: 'passed' });
+  sample.edit('lib.js', 'exports.one', 'class Odd extends base.Other {} exports.one');
+  sample.expect({ needs: 'failed' });
+});
+
 test('no random edit of a random program is kept wrongly', () => {
   const script = path.join(__dirname, 'property/edits.js');
   const counts = JSON.parse(execFileSync(process.execPath, ['--experimental-vm-modules', '--no-warnings', script]));

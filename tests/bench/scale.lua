@@ -34,7 +34,7 @@ for number, test in ipairs(tests) do
       table.insert(inputs, dependencies.of(codebase, "type", name))
     end
   end
-  local all = lists.concat(common, inputs, code.dependencies(codebase, scripts, test))
+  local all = lists.concat(common, inputs, (code.dependencies(codebase, scripts, test)))
   store:add(test.name, { recipe = test.recipe, ms = 100, idle = false, dependencies = all })
   if number % TESTS_PER_COMMIT == 0 then store:flush() end
 end

@@ -16,6 +16,7 @@ local resolve = require("tcm.code.resolve")
 ---@field leads_to Loaded[] what it may load while it is loading
 ---@field cycle table the same for modules that lead to each other
 ---@field is_entry boolean nothing that can be followed imports it, or its cycle
+---@field is_test? boolean it is the file of the test that passed
 ---@field imports Imports
 
 ---@class Graph

@@ -28,12 +28,15 @@ end
 ---@param scripts Script[]
 ---@param test? Test
 ---@return Dependency[]
+---@return Script[] proven the modules that the run shows to load
 function code.dependencies(codebase, scripts, test)
-  if #scripts == 0 then return {} end
+  if #scripts == 0 then return {}, {} end
   local details, loadings = require("tcm.code.details"), require("tcm.code.loading")
   local graph, rules = require("tcm.code.graph")(codebase, scripts), loadings.digest_of_rules()
   for _, loaded in ipairs(graph.all) do
-    if test and loaded.script.name == test.file then loaded.is_entry = true end
+    if test and loaded.script.name == test.file then
+      loaded.is_entry, loaded.is_test = true, true
+    end
   end
   local reads
   repeat
@@ -51,7 +54,12 @@ function code.dependencies(codebase, scripts, test)
     return { kind = "code", name = script.name, stamp = script.stamp, via = asked and script.via, details = asked }
   end)
   local of = require("tcm.dependencies").of
-  return lists.concat(found, lists.map(loadings.RULES, function(rule) return of(codebase, "rule", rule) end))
+  local is_enough = require("tcm.code.headway").is_enough
+  return lists.concat(found, lists.map(loadings.RULES, function(rule) return of(codebase, "rule", rule) end)),
+    lists.map(
+      graph.all,
+      function(loaded) return reads[loaded] and is_enough(reads[loaded]) and loaded.script or nil end
+    )
 end
 
 ---@param module Module

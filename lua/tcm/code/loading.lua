@@ -28,6 +28,7 @@ loading.RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
 ---@field has_effects table<Node, boolean>
 ---@field answers? table<string, string> kept by tcm.code.details
 ---@field proven? string likewise
+---@field earliest? table<Unit, integer> kept by tcm.code.headway
 ---@field hash string
 local Loading = {}
 Loading.__index = Loading

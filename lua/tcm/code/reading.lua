@@ -1,5 +1,6 @@
 -- Follows names from the code that ran, through definitions and across modules, to all that a run read.
 local details = require("tcm.code.details")
+local headway = require("tcm.code.headway")
 local lists = require("tcm.lists")
 local loadings = require("tcm.code.loading")
 local uses = require("tcm.code.uses")
@@ -12,6 +13,7 @@ local values = require("tcm.code.values")
 ---@field loading Loading
 ---@field details table<string, string>
 ---@field seen table<Unit|string, true> its units and names that have been followed
+---@field headway integer its units of a lower order are shown to have been evaluated
 ---@field is_whole? boolean its exports were taken as a whole
 ---@field counts_whole? boolean
 ---@field has_run? table<integer, true>
@@ -234,7 +236,7 @@ function Follower:start(read)
       self:access(read, access)
     end
     -- A test may expect a module to throw as it loads.
-    if loaded.is_entry and #loaded.ran == 0 then self:unit(read, unit) end
+    if unit.order >= read.headway then self:unit(read, unit) end
   end
   for _, link in ipairs(module.links) do
     self:link(read, link.request, link.name)
@@ -271,7 +273,7 @@ return function(graph, rules)
     local module = loaded.module
     if module then
       local loading = loadings.of(module, loaded.imports, rules)
-      local read = { loaded = loaded, module = module, loading = loading, details = {}, seen = {} }
+      local read = { loaded = loaded, module = module, loading = loading, details = {}, seen = {}, headway = 0 }
       self.reads[loaded] = read
       for word in loaded.script.name:gsub("%.%a+$", ""):gmatch("[^/]+") do
         self.by_word[word] = self.by_word[word] or {}
@@ -279,6 +281,7 @@ return function(graph, rules)
       end
     end
   end
+  headway.measure(self.reads)
   for _, loaded in ipairs(graph.all) do
     if self.reads[loaded] then
       self:start(self.reads[loaded])

@@ -2,7 +2,7 @@
 local decide = require("tcm.testing.decide")
 local lists = require("tcm.lists")
 
----@param change Change
+---@param change Change|Script
 ---@return string
 local function module_of(change) return change.name .. "\0" .. (change.via or "") end
 
@@ -16,12 +16,21 @@ local function send_scouts(codebase, jobs, unproven)
   for _, job in ipairs(jobs) do
     for _, change in ipairs(unproven[job]) do
       if not scouts[module_of(change)] then
-        scouts[module_of(change)] = job
+        scouts[module_of(change)], job.is_scout = job, true
         decide.stale(codebase, job, ("it is the quickest test to show that %s still loads"):format(change.name))
       end
     end
   end
   return scouts
+end
+
+---A pass alone is not enough: the scout may have caught the module's error.
+---@param scout Job
+---@param change Change
+---@return boolean
+local function vouches(scout, change)
+  local function is_it(script) return module_of(script) == module_of(change) end
+  return scout.result.status == "passed" and lists.find(scout.proven or {}, is_it) ~= nil
 end
 
 ---@param codebase Codebase
@@ -51,7 +60,7 @@ local function confirm(codebase, inquiry, jobs, run)
   for _, job in ipairs(waiting) do
     local doubted = lists.find(
       unproven[job],
-      function(change) return scouts[module_of(change)].result.status ~= "passed" end
+      function(change) return not vouches(scouts[module_of(change)], change) end
     )
     if doubted then
       decide.stale(codebase, job, doubted.name .. " may no longer load")

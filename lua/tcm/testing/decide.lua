@@ -11,6 +11,8 @@ local decide = {}
 ---@field result Result
 ---@field forced? boolean it runs whatever is kept
 ---@field inquiry? Inquiry the one that found its `changes`
+---@field is_scout? boolean it runs to show that changed modules still load
+---@field proven? Script[] those that its pass did show to load
 ---@field depth? string of the coverage under which it runs
 ---@field had_company? boolean another test of its plan ran beside it
 ---@field chance? Chance the one that it waits for, after `failure`

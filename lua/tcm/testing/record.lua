@@ -33,7 +33,9 @@ local function keep_pass(codebase, job, outcome)
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 
   local inputs = condense(codebase.world, observation)
-  local all = lists.concat(inputs, require("tcm.code").dependencies(codebase, observation.scripts, test))
+  local of_code, proven = require("tcm.code").dependencies(codebase, observation.scripts, test)
+  local all = lists.concat(inputs, of_code)
+  job.proven = job.is_scout and proven or nil
   -- One run for each version: the new one takes the place of the one that held.
   if job.held and job.forced then store:drop(job.held) end
   local run = { recipe = job.recipe, ms = outcome.ms, idle = idle, dependencies = all }
