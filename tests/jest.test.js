@@ -113,19 +113,21 @@ test('types count where ts-jest checks them', (t) => {
   shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
 });
 
-test('a constant counts where it is read through a mock, a mapping or `requireActual`', (t) => {
+test('a constant counts where it is read through a mock, a mapping, a package or `requireActual`', (t) => {
   const reads = (value) => spec(`test('size', () => expect(${value}.SIZE).toBe(1));`);
-  const constants = ['__mocks__/ms.js', 'stand-in.js', 'actual.js'];
+  const constants = ['__mocks__/ms.js', 'stand-in.js', 'actual.js', 'loaded.js'];
   const shapes = sample(t, {
     'package.json': { jest: { moduleNameMapper: { '^semver$': '<rootDir>/stand-in.js' } } },
     ...Object.fromEntries(constants.map((name) => [name, 'const SIZE = 1;\nmodule.exports = { SIZE };\n'])),
     'test/mock.test.js': reads(`require('ms')`),
     'test/mapped.test.js': reads(`require('semver')`),
+    'node_modules/loader/index.js': 'module.exports = (root) => require(`${root}/loaded`);',
+    'test/loaded.test.js': reads(`(require('../loaded'), require('loader')(process.cwd()))`),
     'test/actual.test.js': reads(`jest.requireActual(['../act', 'ual'].join(''))`),
   });
   shapes.expect({ area: 'passed', mock: 'passed', mapped: 'passed', actual: 'passed' }, [], IN_ONE_PROCESS);
   for (const name of constants) shapes.edit(name, '= 1', '= 2');
-  shapes.expect({ area: 'kept', mock: 'stale', mapped: 'stale', actual: 'stale' }, DRY);
+  shapes.expect({ area: 'kept', mock: 'stale', mapped: 'stale', actual: 'stale', loaded: 'stale' }, DRY);
 });
 
 test('ES modules are followed', (t) => {

@@ -114,6 +114,37 @@ test('a constant counts where it is read through a mock or `importActual`', (t) 
   shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
 });
 
+test('all exports count where a package that Vite serves loads a module', (t) => {
+  const shapes = sample(t, {
+    ...configured({ server: { deps: { inline: ['loader'] } } }),
+    'node_modules/loader/package.json': { name: 'loader', type: 'module', main: 'index.js' },
+    'node_modules/loader/index.js':
+      'export const list = async (root) => Object.keys(await import(`${root}/src/lib.ts`));',
+    'src/area.test.ts': spec(
+      `test('loaded', async () => expect(await list(process.cwd())).toHaveLength(area({ side: 1 }) + 1));`,
+      `import { list } from 'loader';`,
+    ),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.write({ 'src/lib.ts': `${LIB}export const SIZE = 1;` });
+  shapes.expect({ area: 'stale', edge: 'kept' }, DRY);
+});
+
+test('a module that did not compile counts, though its batch was cut short', (t) => {
+  const shapes = sample(t, {
+    'src/broken.ts': 'export const = 1;',
+    'src/area.test.ts': spec(`test('the largest file goes first', async () => {
+      await expect(import('./broken')).rejects.toThrow();
+      area({ side: 1 });
+    });`),
+    'src/edge.test.ts': spec(`test('the second file ends the batch', () => expect(edge({ side: 1 })).toBe(0));`),
+    'src/hang.test.ts': spec(`test('hang', () => new Promise(() => {}), 9e5);`),
+  });
+  shapes.expect({ area: 'passed', edge: 'failed', hang: 'stale' }, ['--bail'], { env: { TCM_SUITE_SLOTS: '1' } });
+  shapes.edit('src/broken.ts', 'const', 'const one');
+  shapes.expect({ area: 'stale' }, DRY);
+});
+
 test('a pragma counts, though it is a comment', (t) => {
   const dom = spec(
     `test('dom', () => expect(document.title + area({ side: 1 })).toBe('1'));`,

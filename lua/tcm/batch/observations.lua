@@ -15,11 +15,26 @@ local ONLY = { "%.only%s*[(.`]", "%f[%w_.]fit%s*[(.]", "%f[%w_.]fdescribe%s*[(.]
 local Observations = {}
 Observations.__index = Observations
 
+---A module that did not compile ran in no section, and yet any test may have caught its error.
+---@param codebase Codebase
+---@param file string
+---@param outside Observation
+local function add_uncompiled(codebase, file, outside)
+  local name = names.of(codebase, file)
+  if not name then return end
+  local stamp, found, ctime = codebase.world:stamp("content", name)
+  table.insert(outside.inputs, { kind = "content", name = name, stamp = stamp })
+  if found and ctime >= outside.started then table.insert(outside.doubts, { reason = "changed", subject = name }) end
+end
+
 ---@param trace Trace
 ---@param progress Progress
 ---@return Observations
 function Observations.new(trace, progress)
   local codebase, outside = trace.codebase, trace:outside()
+  for _, file in ipairs(progress.uncompiled or {}) do
+    add_uncompiled(codebase, file, outside)
+  end
   -- The runner reads each test file for its pragmas, and looks for each module, on behalf of single tests.
   local kinds = {}
   for module, imports in pairs(progress.imports) do

@@ -26,6 +26,7 @@ local path = require("tcm.path")
 ---@field errors string[] those that belong to no file
 ---@field imports table<string, string[]> by module, for a runner that resolves them in its main process
 ---@field inputs Dependency[] of all files, beyond what the probe sees
+---@field uncompiled? string[] modules that the runner read unseen, and had not compiled when it last told
 ---@field planned? boolean the runner has chosen its files
 ---@field checks_types? boolean its main process judges test files by their text
 ---@field coverage? boolean set if the runner was to report its coverage: whether it does
@@ -68,6 +69,8 @@ end
 function handlers.module(progress, message)
   progress.imports[message.file] = lists.concat(progress.imports[message.file] or {}, message.imports)
 end
+
+function handlers.uncompiled(progress, message) progress.uncompiled = message.files end
 
 function handlers.mapped(progress, message)
   for _, root in ipairs(message.roots) do

@@ -20,6 +20,7 @@ local POLL_MS = 50
 ---@field paths string[] of its files, in order
 ---@field progress Progress
 ---@field is_cut? boolean tcm has ended it for the sake of one file
+---@field had_errors? boolean of no file, before it was cut; later ones come of its workers being ended
 
 ---@param task Task
 ---@param ms integer
@@ -57,7 +58,7 @@ local function cut_if_due(round, command)
     if file.timed_out or run.bail and file.finished and not file.passed then is_due = true end
   end
   if not (is_due and unfinished) then return end
-  round.is_cut = true
+  round.is_cut, round.had_errors = true, round.progress.errors[1] ~= nil
   process.stop(function(running) return running.argv == command.argv end)
 end
 
@@ -161,7 +162,7 @@ local function run_round(runner, codebase, plan, tests, run)
 
   local trouble, left = trouble_of(round, exit), {}
   local blamed = lists.find(paths, function(path) return not files[path].finished end) ~= nil
-  if round.is_cut and round.progress.errors[1] then blamed = false end
+  if round.had_errors then blamed = false end
   local observations = Observations.new(traced, round.progress)
   for _, path in ipairs(paths) do
     local file = files[path]

@@ -51,11 +51,21 @@ function endBeforeLast(owner, method) {
   };
 }
 
+/**
+ * Whether a package that Vite serves may load a module of the codebase: by a computed name, or through an alias.
+ * @param {string} text
+ */
+function mayLoadOwn(text) {
+  const specifiers = text.matchAll(/__vite_ssr_(?:dynamic_)?import__\((?:(["'])([^"']*)\1[,)])?/g);
+  return [...specifiers].some(([, , name]) => name === undefined || /^\/(?!@id\/|(.*\/)?node_modules\/)/.test(name));
+}
+
 beforeModules(({ id, text, head, state }) => {
   if (state && !testFile) adopt(state);
   const file = fileOf(id);
   if (!file.startsWith('/')) return;
   if (!isOpen) return touch(file);
+  if (!isOwn(file) && mayLoadOwn(text)) probe.escape(`${probe.settings.root}/`);
 
   // A file that is imported in another way (`?raw`) counts whole. Vitest 3 leaves the query out of the id.
   const isPlain = id === file && (texts.get(file) ?? text) === text;
