@@ -180,7 +180,8 @@ test('a stray error or a crash fails its own file', (t) => {
   });
   const output = shapes.says(1, /2 failed, 2 passed/, ['test']);
   assert.match(output, /stray.test.ts[^]*nobody listens/);
-  assert.match(output, /crash.test.ts[^]*did not finish[^]*exited unexpectedly/);
+  // Vitest learns of the death by the worker's exit or by a failed write to it, whichever comes first.
+  assert.match(output, /crash.test.ts[^]*did not finish[^]*Worker forks emitted error/);
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
 });
 
