@@ -1,5 +1,6 @@
 -- The scripts that come before tests. Each is kept while what it read and wrote is unchanged.
 local async = require("tcm.async")
+local defer = require("tcm.defer")
 local errors = require("tcm.errors")
 local lists = require("tcm.lists")
 local packages = require("tcm.packages")
@@ -52,11 +53,9 @@ local function run_in_turn(codebase, step)
   local entry = { step = step }
   table.insert(queue, entry)
   entry.task = async.spawn(function()
-    local _ <close> = setmetatable({}, {
-      __close = function()
-        queue = lists.filter(queue, function(other) return other ~= entry end)
-      end,
-    })
+    local _ <close> = defer(function()
+      queue = lists.filter(queue, function(other) return other ~= entry end)
+    end)
     if earlier[1] then earlier[#earlier].task.ended:wait() end
     run(codebase, step)
   end)
@@ -76,12 +75,10 @@ function builds.hold()
   builds.settle()
   local ended = async.signal()
   readers[ended] = true
-  return setmetatable({}, {
-    __close = function()
-      readers[ended] = nil
-      ended:fire()
-    end,
-  })
+  return defer(function()
+    readers[ended] = nil
+    ended:fire()
+  end)
 end
 
 ---Runs `pretest`, and the steps of `scripts.test` before the runner.

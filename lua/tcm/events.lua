@@ -1,5 +1,6 @@
 -- The one stream of events. The steps of a run emit them, and only reporters talk to the user.
 local async = require("tcm.async")
+local defer = require("tcm.defer")
 local lists = require("tcm.lists")
 
 local events = {}
@@ -30,7 +31,7 @@ function events.warning(format, ...) events.emit { type = "warning", text = form
 function events.subscribe(listener)
   table.insert(listeners, listener)
   local function is_other(other) return other ~= listener end
-  return setmetatable({}, { __close = function() listeners = lists.filter(listeners, is_other) end })
+  return defer(function() listeners = lists.filter(listeners, is_other) end)
 end
 
 return events

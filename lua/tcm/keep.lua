@@ -5,11 +5,9 @@ local events = require("tcm.events")
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
 local lookup = require("tcm.lookup")
+local path = require("tcm.path")
 
 local keep = {}
-
--- Stands for the root in what is stored, so that worktrees can share it.
-local ROOT = "\0root\0"
 
 ---@class KeptCommand
 ---@field name string
@@ -31,14 +29,6 @@ local ROOT = "\0root\0"
 ---@field kept? boolean
 ---@field unkept? string why a success was not kept
 
----@param text string
----@param old string
----@param new string
----@return string
-local function replace(text, old, new)
-  return (text:gsub(old:gsub("%p", "%%%0"), function() return new end))
-end
-
 ---@param codebase Codebase
 ---@param command KeptCommand
 ---@return string
@@ -51,7 +41,7 @@ local function recipe_of(codebase, command)
     if value and own and #own > 0 and value:sub(-#own - 1) == ":" .. own then value = value:sub(1, -#own - 1) end
     words[#words + 1] = value and name .. "=" .. value or name
   end
-  return hash.secret(replace(table.concat(words, "\0"), codebase.root, ROOT))
+  return hash.secret(path.without_root(table.concat(words, "\0"), codebase.root))
 end
 
 ---Output may show a secret, so it is sealed with the values of all the variables that the command read.
@@ -59,11 +49,8 @@ end
 ---@param variables string their names, each with a NUL after it
 ---@return string
 local function phrase_of(codebase, variables)
-  return replace(
-    variables:gsub("([^\0]*)\0", function(name) return (os.getenv(name) or "") .. "\0" end),
-    codebase.root,
-    ROOT
-  )
+  local values = variables:gsub("([^\0]*)\0", function(name) return (os.getenv(name) or "") .. "\0" end)
+  return path.without_root(values, codebase.root)
 end
 
 ---@param codebase Codebase
@@ -73,8 +60,10 @@ end
 local function seal_output(codebase, inputs, exit)
   local variables =
     table.concat(lists.map(inputs, function(input) return input.kind == "env" and input.name .. "\0" or nil end))
-  local streams =
-    string.pack("s4s4", replace(exit.stdout, codebase.root, ROOT), replace(exit.stderr, codebase.root, ROOT))
+  local stdout, stderr = path.without_root(exit.stdout, codebase.root), path.without_root(exit.stderr, codebase.root)
+  -- Where the root runs on into other text, nothing says what another checkout would print.
+  local only_for = (stdout .. stderr):find(codebase.root, 1, true) and codebase.root or ""
+  local streams = string.pack("s4s4s4", stdout, stderr, only_for)
   return string.pack("s4", variables) .. hash.seal(phrase_of(codebase, variables), streams)
 end
 
@@ -86,8 +75,9 @@ local function replay(codebase, run)
   local whole, variables, rest = pcall(string.unpack, "s4", output)
   local streams = whole and hash.unseal(phrase_of(codebase, variables), output:sub(rest))
   if not streams then return nil end
-  local stdout, stderr = string.unpack("s4s4", streams)
-  stdout, stderr = replace(stdout, ROOT, codebase.root), replace(stderr, ROOT, codebase.root)
+  local stdout, stderr, only_for = string.unpack("s4s4s4", streams)
+  if only_for ~= "" and only_for ~= codebase.root then return nil end
+  stdout, stderr = path.with_root(stdout, codebase.root), path.with_root(stderr, codebase.root)
   return { ok = true, code = 0, stdout = stdout, stderr = stderr, kept = true }
 end
 

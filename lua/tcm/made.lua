@@ -1,4 +1,5 @@
 -- Folders that tcm makes once for a hash: runners, unpacked builds, packed apps. `tcm gc` removes those long unused.
+local defer = require("tcm.defer")
 local errors = require("tcm.errors")
 local files = require("tcm.files")
 local hash = require("tcm.host.hash")
@@ -54,7 +55,7 @@ function made.folder(state_dir, key, fill)
   end
   made.check(files.private_folder(state_dir .. "/made"))
   local draft = made.check(uv.fs_mkdtemp(state_dir .. "/made/draft-XXXXXX"))
-  local _ <close> = setmetatable({}, { __close = function() files.remove(draft) end })
+  local _ <close> = defer(function() files.remove(draft) end)
   if stat then -- In one step, so that no run finds a part of it.
     uv.fs_rename(folder, draft .. "-spoilt")
     files.remove(draft .. "-spoilt")

@@ -1,5 +1,10 @@
 -- Paths as text. Nothing here looks at the disk.
+local literal = require("tcm.literal")
+
 local path = {}
+
+-- Stands for a checkout's root in a text.
+local ROOT = "\0root\0"
 
 ---@param file string
 ---@return string
@@ -40,6 +45,21 @@ function path.inside(folder, file)
   local prefix = folder == "/" and folder or folder .. "/"
   return file:sub(1, #prefix) == prefix and file:sub(#prefix + 1) or nil
 end
+
+---A text as it would be in any checkout. Only whole paths count: `/srv/app` and `/app2` are not in `/app`.
+---@param text string
+---@param root string
+---@return string
+function path.without_root(text, root)
+  local function mark(at) return (at == 1 or text:find("^[^%w._~\128-\255-]", at - 1)) and ROOT end
+  return (text:gsub("()" .. literal(root) .. "%f[/:\0\r\n\"']", mark))
+end
+
+---Undoes `without_root`, for this checkout or another.
+---@param text string
+---@param root string
+---@return string
+function path.with_root(text, root) return (text:gsub(ROOT, { [ROOT] = root })) end
 
 ---Iterates over an absolute folder and those above it, nearest first.
 ---@param folder string

@@ -45,8 +45,7 @@ end
 ---@return string
 local function recipe_of(codebase, ...)
   local texts = lists.map({ ... }, function(words) return #words .. "\0" .. table.concat(words, "\0") end)
-  local root = codebase.root:gsub("%p", "%%%0")
-  return hash.secret((table.concat(texts, "\0"):gsub(root .. "%f[/:\0]", "<root>")))
+  return hash.secret(path.without_root(table.concat(texts, "\0"), codebase.root))
 end
 
 ---@param codebase Codebase

@@ -1,6 +1,7 @@
 -- What a call of a package manager, or of a tool that runs scripts, stands for.
 local flags = require("tcm.runners.flags")
 local lists = require("tcm.lists")
+local literal = require("tcm.literal")
 local packages = require("tcm.packages")
 local shell = require("tcm.discover.shell")
 local tcm = require("tcm")
@@ -121,7 +122,7 @@ local function scripts_matching(package, pattern)
     function(name) return matches((name:gsub(":", "/"))) end
   )
   local start = text:find('"scripts"', 1, true)
-  local function place(name) return text:find('"' .. name:gsub("%p", "%%%0") .. '"%s*:', start) or 0 end
+  local function place(name) return text:find('"' .. literal(name) .. '"%s*:', start) or 0 end
   table.sort(names, function(a, b) return place(a) < place(b) end)
   return names
 end

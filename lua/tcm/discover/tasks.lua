@@ -1,6 +1,7 @@
 -- What Turborepo and Nx would run before the tests of the workspaces.
 local files = require("tcm.files")
 local lists = require("tcm.lists")
+local literal = require("tcm.literal")
 local shell = require("tcm.discover.shell")
 local tcm = require("tcm")
 
@@ -19,7 +20,7 @@ function tasks.needed_by(step)
   local text = lists.map(tool.files, function(name) return files.read(step.folder .. "/" .. name) end)[1] or ""
   for _, name in ipairs(step.workspaces) do
     -- Matched as text, since these files may have comments.
-    local task = text:match('"' .. name:gsub("%p", "%%%0") .. '"%s*:%s*(%b{})') or ""
+    local task = text:match('"' .. literal(name) .. '"%s*:%s*(%b{})') or ""
     for dependency in (task:match('"dependsOn"%s*:%s*(%b[])') or ""):gmatch('"^?([^"]+)"%s*[],]') do
       needed[dependency] = true
     end

@@ -1,6 +1,7 @@
 -- A variable of tcm's own environment, or the list of their names. A value may be a secret, so only its cryptographic
 -- hash is kept, salted so that no table of guesses serves two projects or two variables.
 local hash = require("tcm.host.hash")
+local path = require("tcm.path")
 local tcm = require("tcm")
 local uv = require("luv")
 
@@ -43,9 +44,7 @@ function env.stamp(codebase, name)
   if name == env.NAMES then return hash.of(table.concat(env.names(), "=")) end
   local value, project = value_of(name), codebase.manifest.name
   if not value then return hash.of("unset") end
-  -- A path into the checkout is the same in another worktree.
-  local portable = value:gsub(codebase.root:gsub("%W", "%%%0") .. "%f[/:\0]", "\0")
-  return hash.secret(type(project) == "string" and project or "", name, portable)
+  return hash.secret(type(project) == "string" and project or "", name, path.without_root(value, codebase.root))
 end
 
 ---@param name string

@@ -2,6 +2,7 @@
 local Child = require("tcm.process.child")
 local Group = require("tcm.process.group")
 local command = require("tcm.process.command")
+local defer = require("tcm.defer")
 local errors = require("tcm.errors")
 local host = require("tcm.host.process")
 local interrupt = require("tcm.process.interrupt")
@@ -104,18 +105,16 @@ end
 local function see_through(child)
   local pid = child.group.pid
   running[pid] = child
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      if not child.exit.code then -- One of the caller's callbacks has raised.
-        child.launch = { argv = child.launch.argv, cwd = child.launch.cwd, on_message = function() end }
-        child:stop("stopped")
-        child:wait()
-      end
-      running[pid], lingering[pid] = nil, child
-      watch_children(next(running) ~= nil)
-      forget_the_gone()
-    end,
-  })
+  local _ <close> = defer(function()
+    if not child.exit.code then -- One of the caller's callbacks has raised.
+      child.launch = { argv = child.launch.argv, cwd = child.launch.cwd, on_message = function() end }
+      child:stop("stopped")
+      child:wait()
+    end
+    running[pid], lingering[pid] = nil, child
+    watch_children(next(running) ~= nil)
+    forget_the_gone()
+  end)
   if child.launch.on_start then child.launch.on_start(pid) end
   child:wait()
 end

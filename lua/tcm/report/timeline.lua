@@ -1,5 +1,6 @@
 -- Notes who held which slot when, for `tcm report`. Names and times only: no output reaches the store.
 local async = require("tcm.async")
+local defer = require("tcm.defer")
 
 local KEY = "timeline"
 
@@ -56,14 +57,12 @@ function timeline.record(codebase)
   end
 
   local subscription = require("tcm.report").subscribe(notes)
-  return setmetatable({}, {
-    __close = function()
-      local _ <close> = subscription
-      if #spans == 0 then return end
-      local whole = { at = os.time(), ms = async.now() - started, kept = kept, saved_ms = saved_ms, spans = spans }
-      codebase.store:set(KEY, require("tcm.json").encode(whole))
-    end,
-  })
+  return defer(function()
+    local _ <close> = subscription
+    if #spans == 0 then return end
+    local whole = { at = os.time(), ms = async.now() - started, kept = kept, saved_ms = saved_ms, spans = spans }
+    codebase.store:set(KEY, require("tcm.json").encode(whole))
+  end)
 end
 
 ---The last run in which something ran.

@@ -2,6 +2,7 @@
 local json = require("tcm.json")
 local launch = require("tcm.runners.launch")
 local lists = require("tcm.lists")
+local literal = require("tcm.literal")
 
 local exported = {}
 
@@ -39,7 +40,7 @@ function exported.learn(text)
   if not text:find("export", 1, true) then return {} end
   local names, has_others = require("tcm.code").exported_tests(text)
   local unclear = lists.find(names, function(name)
-    local start = "%f[%w_]" .. name:gsub("%p", "%%%0")
+    local start = "%f[%w_]" .. literal(name)
     return not lists.find(PLAIN, function(pattern) return text:find(start .. pattern) end)
   end)
   -- To load a file of node:test's would be to run it.

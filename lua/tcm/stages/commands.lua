@@ -61,7 +61,7 @@ end
 ---@param launch Launch
 ---@return string
 local function name_of(context, launch)
-  local words = table.concat(lists.concat({ launch.cwd }, launch.argv), "\0"):gsub(context.root:gsub("%p", "%%%0"), "")
+  local words = path.without_root(table.concat(lists.concat({ launch.cwd }, launch.argv), "\0"), context.root)
   return ("%s: %s %s"):format(context.name, path.base(launch.argv[1]), hash.hex(hash.secret(words)):sub(1, 4))
 end
 

@@ -1,5 +1,6 @@
 -- The third step of a run: gives the stale tests their slots, longest first, alone or in their runner's batch.
 local async = require("tcm.async")
+local defer = require("tcm.defer")
 local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
@@ -77,12 +78,10 @@ end
 ---@param unit Job[]
 ---@param held Slot[]
 local function work_on(run, unit, held)
-  local _ <close> = setmetatable({}, {
-    __close = function(_, problem)
-      if problem then run.stopped:fire() end
-      release(held)
-    end,
-  })
+  local _ <close> = defer(function(problem)
+    if problem then run.stopped:fire() end
+    release(held)
+  end)
   async.context().test_run = run
   if is_batched(unit[1]) then return execute.batch(run, unit, held) end
   if unit[1].chance then return execute.together(run, unit, held) end

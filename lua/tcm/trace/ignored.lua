@@ -1,4 +1,5 @@
 -- Which paths never count: IGNORED_PATHS, and tcm's own files.
+local literal = require("tcm.literal")
 local path = require("tcm.path")
 local scratch = require("tcm.scratch")
 local tcm = require("tcm")
@@ -8,7 +9,7 @@ local ignored = {}
 
 ---@param text string in which `*` matches within a name
 ---@return string
-local function to_pattern(text) return (text:gsub("[^%w/*]", "%%%0"):gsub("%*", "[^/]*")) end
+local function to_pattern(text) return (literal(text):gsub("%%%*", "[^/]*")) end
 
 ---@param root string
 ---@param entry string of IGNORED_PATHS
@@ -17,14 +18,14 @@ local function pattern_of(root, entry)
   local start, rest = entry:gsub("/+$", ""):match("^([^/]*)(.*)$")
   local bases = { [""] = "", ["."] = root, ["~"] = uv.os_homedir(), ["$TMPDIR"] = uv.os_tmpdir() }
   if not bases[start] then return "/" .. to_pattern(start .. rest) .. "/" end
-  return "^" .. bases[start]:gsub("%W", "%%%0") .. to_pattern(rest) .. "/"
+  return "^" .. literal(bases[start]) .. to_pattern(rest) .. "/"
 end
 
 ---@param codebase Codebase
 ---@return fun(file: string): boolean
 local function compile(codebase)
   local root, made = codebase.root, codebase.state_dir .. "/made"
-  local patterns = { "^" .. scratch.folder():gsub("%W", "%%%0") .. "/" }
+  local patterns = { "^" .. literal(scratch.folder()) .. "/" }
   for entry in pairs(tcm.rules.IGNORED_PATHS) do
     patterns[#patterns + 1] = pattern_of(root, entry)
   end

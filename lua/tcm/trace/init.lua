@@ -2,6 +2,7 @@
 local Observer = require("tcm.trace.observer")
 local Processes = require("tcm.trace.processes")
 local async = require("tcm.async")
+local defer = require("tcm.defer")
 local files = require("tcm.files")
 local host = require("tcm.host.trace")
 local lists = require("tcm.lists")
@@ -86,7 +87,7 @@ end
 ---@return Trace
 function trace.run(codebase, launch)
   local self = setmetatable({ codebase = codebase, launch = launch, folder = make_folder(), doubts = {} }, Trace)
-  local _ <close> = setmetatable({}, { __close = function(_, problem) return problem and self:close() end })
+  local _ <close> = defer(function(problem) return problem and self:close() end)
   self.started = require("tcm.host.world").now()
   self.exit = process.run(require("tcm.trace.launch").traced(codebase, launch, self.folder))
   settle(self)
