@@ -210,3 +210,11 @@ test('a coverage report is made of all the files, or left as it is', (t) => {
   shapes.expect({ area: 'kept', edge: 'passed' });
   assert.equal(covered(), 100);
 });
+
+test("a test that imports nothing always runs, unless the codebase's configuration ran for it", (t) => {
+  const shapes = sample(t, { 'src/empty.test.ts': `import { test } from 'vitest';\ntest('empty', () => {});` });
+  shapes.expect({ empty: 'passed' });
+  shapes.expect({ empty: 'stale' }, DRY);
+  shapes.write(configured({ silent: true })).expect({ empty: 'passed' });
+  shapes.expect({ empty: 'kept' }, DRY);
+});

@@ -16,8 +16,8 @@ local function is_idle(codebase, test, observation)
     return name ~= test.file and name:find("^[^/<].*%.[cm]?[jt]sx?$") and not name:find("node_modules/", 1, true)
   end
   if lists.find(observation.scripts, function(script) return script.name ~= test.file end) then return false end
-  -- Code that it read as text is among the inputs, as is all that it loaded without coverage.
-  return not lists.find(observation.own_inputs or observation.inputs, is_other_code)
+  -- Among the inputs is code that it read as text or loaded without coverage, as its runner does a configuration.
+  return not lists.find(observation.inputs, is_other_code)
 end
 
 ---@param codebase Codebase
