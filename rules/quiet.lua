@@ -27,6 +27,6 @@ tcm.rule {
   help = "What reaches outside, or leads to a built-in, though its global is quiet. `*` stands for any name.",
   default = tcm.set([[
     Date Date.now Math.random Promise Promise.* Object.getPrototypeOf Reflect.getPrototypeOf
-    *.__proto__ *.constructor *.callee *.caller *.__defineGetter__ *.__defineSetter__
+    *.__proto__ *.constructor *.callee *.caller *.__defineGetter__ *.__defineSetter__ *.stack
   ]]),
 }

@@ -102,6 +102,8 @@ tryEdits(
     added('an alias of a built-in', 'all', 'const M = Math; const PATCHED = Object.freeze(M);'),
     added('a built-in as a receiver', 'all', 'const PATCHED = Array.prototype.push(1);'),
     added('a way to a prototype', 'all', 'const PATCHED = ([].__proto__.x = 1);'),
+    added('a prototype under a computed name', 'all', 'const PATCHED = ([][["__proto", "__"].join("")].x = 1);'),
+    added('code from a string', 'all', 'const KEY = "constr" + "uctor"; const DONE = twice[KEY]("process.pid")();'),
     added('a sloppy this', 'all', 'function set() { this.x = 1; } const SET = set();'),
     added(
       'a static block that calls a method',
@@ -113,6 +115,55 @@ tryEdits(
     added('a class that extends no class', 'all', 'class Odd extends WORD {}'),
   ],
 );
+
+const spy = (owner, key) =>
+  `const real = ${owner}.${key}; ${owner}.${key} = function (...all) { return real.apply(this, all); };`;
+
+tryEdits(
+  'runs that meddle with the built-ins',
+  {
+    'lib.js': 'const WORDS = ["a"].join(); const KEYS = new Set([1]); const PLAIN = [1]; exports.one = () => 1;',
+    'node_modules/spy/index.js': `${spy('Array.prototype', 'join')} exports.end = () => (Array.prototype.join = real);`,
+    'node_modules/last/index.js': 'module.exports = () => RegExp.lastMatch;',
+    'test/plain.test.js': spec(
+      'Error.stackTraceLimit = Math.max.apply(Math, [20]); assert.throws(() => lib.two(), TypeError);',
+    ),
+    'test/polyfill.test.js': 'require("spy"); require("../lib.js");',
+    'test/restored.test.js': 'const spy = require("spy"); require("../lib.js"); spy.end();',
+    'test/imported.test.mjs': 'import spy from "spy"; await import("./quiet.mjs"); spy.end();',
+    'test/quiet.mjs': 'import { one } from "../lib.js"; one();',
+    'test/between.test.mjs': 'import "./on.mjs"; import "./quiet.mjs"; import "./off.mjs";',
+    'test/on.mjs': `${spy('JSON', 'parse')} export { real };`,
+    'test/off.mjs': 'import { real } from "./on.mjs"; JSON.parse = real;',
+    'test/package.test.js': `const path = require("node:path"); ${spy('path', 'join')} require("../lib.js");`,
+    'test/match.test.js': 'require("../lib.js"); require("last")();',
+    'test/computed.test.js': 'require("../lib.js"); const SET = ({}[["__proto", "__"].join("")].extra = 1);',
+  },
+  [
+    ['a computed constant', 'polyfill restored imported between package match computed', 'lib.js', '"a"', '"b"'],
+    ['one that is held', 'polyfill restored imported between package match computed', 'lib.js', 'Set([1', 'Set([2'],
+    ['a literal', '', 'lib.js', 'PLAIN = [1]', 'PLAIN = [2]'],
+  ],
+);
+
+test('a text that a hook changed counts whole, though the hook is gone and the length is the same', (t) => {
+  const sample = project(t, {
+    'lib.js': 'exports.one = () => 1; exports.two = () => 2;',
+    'node_modules/hook/index.js': `const real = require.extensions['.js'];
+require.extensions['.js'] = (module, file) => {
+  require.extensions['.js'] = real;
+  const { _compile } = module;
+  module._compile = (text) => _compile.call(module, text.replace(/one|two/g, (name) => (name === 'one' ? 'two' : 'one')), file);
+  real(module, file);
+  delete module._compile;
+};`,
+    'test/swapped.test.js': 'require("hook"); const { two } = require("../lib.js"); two();',
+  });
+  sample.expect({ swapped: 'passed' });
+  sample.edit('lib.js', 'exports.one', 'exports.uno');
+  sample.expect({ swapped: 'stale' }, ['--dry-run']);
+  sample.says(0, /would run:\s+lib\.js changed\n$/, ['why', 'swapped']);
+});
 
 test('why names the definition and the line of a branch', (t) => {
   const sample = project(t, { 'lib.js': SHAPES, 'test/minus.test.js': spec('lib.sign(-1); new lib.Shape(1).area();') });

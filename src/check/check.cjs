@@ -5,8 +5,10 @@ const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const vm = require('node:vm');
+const { rememberContext } = require('../probe/builtins.cjs');
 
 const COMMONJS_NAMES = ['exports', 'require', 'module', '__filename', '__dirname'];
+const builtInsAreIntact = rememberContext(vm.runInThisContext);
 
 /**
  * @typedef {object} Check
@@ -55,7 +57,7 @@ function evaluate(program, filename) {
 
 /**
  * @param {Check} check
- * @returns {Promise<'loads' | 'broken'>}
+ * @returns {Promise<'loads' | 'broken' | 'meddles'>}
  */
 async function verdictOf(check) {
   if (check.lacks_import) return 'broken';
@@ -63,7 +65,7 @@ async function verdictOf(check) {
     compile(check);
     for (const [specifier, name] of check.links ?? []) if (!(name in (await import(specifier)))) return 'broken';
     if (check.program) await evaluate(check.program, check.path);
-    return 'loads';
+    return builtInsAreIntact() ? 'loads' : 'meddles';
   } catch {
     return 'broken';
   }

@@ -7,6 +7,7 @@ const { escape, takeEscaped } = require('./escapes.cjs');
 const { Mode, withMode } = require('./inputs-channel.cjs');
 const { own } = require('./inputs-env.cjs');
 const inputs = require('./inputs.cjs');
+const { lookAtRunnersBuiltIns, takeMeddled } = require('./meddling.cjs');
 const native = require('./native.cjs');
 const report = require('./report.cjs');
 const session = require('./session.cjs');
@@ -84,6 +85,7 @@ function take() {
   if (own.TCM_COMMAND) report.add('command', own.TCM_COMMAND);
   if (yielded) addLoaded();
   else addCounts();
+  if (takeMeddled()) report.add('meddled');
   takeEscaped().forEach((path) => report.add('escaped', path));
   compiledLately.clear();
 }
@@ -134,6 +136,7 @@ function compiled(filename, text, via) {
   if (!path) return;
   texts.announce(path, { text, via, byRunner: true });
   compiledLately.add(path);
+  lookAtRunnersBuiltIns();
 }
 
 endings.follow({

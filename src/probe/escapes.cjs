@@ -6,7 +6,8 @@ const { subscribe } = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const { replace } = require('./disguise.cjs');
 const { before, binding, callersOf, unseen } = require('./inputs-channel.cjs');
-const { ownPath } = require('./texts.cjs');
+const { lookAtBuiltIns } = require('./meddling.cjs');
+const { noteLoading, ownPath } = require('./texts.cjs');
 
 const Module = /** @type {any} */ (module.constructor);
 const { existsSync, realpathSync } = fs;
@@ -48,7 +49,7 @@ function escape(filename) {
 }
 
 /** @param {unknown} file */
-const isNews = (file) => typeof file === 'string' && !escaped.has(file) && ownPath(file);
+const isOwn = (file) => typeof file === 'string' && ownPath(file);
 
 function watchRequires() {
   replace(
@@ -57,7 +58,12 @@ function watchRequires() {
     (resolve) =>
       function resolving(...args) {
         const file = apply(resolve, this, args);
-        if (isNews(file) && askedByPackage(callersOf(resolving, FRAMES), isRequire)) escape(file);
+        if (!isOwn(file)) return file;
+        if (!Module._cache[file]) {
+          lookAtBuiltIns();
+          noteLoading(file);
+        }
+        if (!escaped.has(file) && askedByPackage(callersOf(resolving, FRAMES), isRequire)) escape(file);
         return file;
       },
   );
@@ -78,7 +84,10 @@ function watchImports() {
       const linkedFromPackage = searchedFromPackage && `${args[0]}`.includes('/node_modules/');
       searchedFromPackage = false;
       const file = apply(realpath, this, args);
-      if (isNews(file) && (linkedFromPackage || askedByPackage(callersOf(resolving, FRAMES), isImport))) escape(file);
+      if (!isOwn(file)) return file;
+      const callers = callersOf(resolving, FRAMES);
+      if (callers.some(isImport)) lookAtBuiltIns();
+      if (linkedFromPackage || askedByPackage(callers, isImport)) escape(file);
       return file;
     }
     return Object.assign(resolving, realpath);
@@ -102,6 +111,7 @@ function linkedFolder(specifier, importer) {
 /** Under `module.register`, imports are resolved on a thread of their own, and only the question can be seen. */
 function watchHooksThread() {
   const look = (/** @type {{ method: string, args: string[] }} */ { method, args: [specifier, importer] }) => {
+    if (method === 'resolve') lookAtBuiltIns();
     if (method !== 'resolve' || !importer?.startsWith('file:') || ownPath(importer)) return;
     escape(unseen(() => linkedFolder(`${specifier}`, importer)) ?? `${specifier}`);
   };

@@ -9,6 +9,8 @@ const { isContext, runInContext } = vm;
 
 /** @type {Set<string>} */
 const shown = new Set();
+/** @type {{ onNew: (evaluate: (source: string) => any) => void }} Called when a context is ready for its first code. */
+const contexts = { onNew() {} };
 
 /** @param {object} functionPrototype of one context */
 function watch(functionPrototype) {
@@ -38,9 +40,11 @@ watch(Function.prototype);
 replace(vm, 'createContext', (createContext) => (...args) => {
   const known = Object(args[0]) === args[0] && isContext(args[0]);
   const context = createContext(...args);
-  if (!known) watch(/** @type {object} */ (getPrototypeOf(runInContext('() => {}', context))));
+  if (known) return context;
+  watch(/** @type {object} */ (getPrototypeOf(runInContext('() => {}', context))));
+  contexts.onNew((source) => runInContext(source, context));
   return context;
 });
 
-module.exports = { takeShown };
+module.exports = { contexts, takeShown };
 //# sourceURL=tcm:probe/shown

@@ -18,6 +18,8 @@ const announced = new Map();
 /** @type {Transformer} */
 let transformerOf = () => undefined;
 let hooksRegistered = false;
+/** @type {Set<string>} The paths that were required under a hook, which may be gone by now. */
+const hookedPaths = new Set();
 
 /** What a require hook replaces. */
 const loaderParts = () => [
@@ -59,10 +61,16 @@ function ownPath(url) {
 function mayBeHooked(path) {
   return (
     hooksRegistered ||
+    hookedPaths.has(path) ||
     moduleLoadList.includes('NativeModule internal/modules/esm/hooks') ||
     Object.hasOwn(Module._cache[path] ?? {}, '_compile') ||
     loaderParts().some((part, index) => part !== plainLoader[index])
   );
+}
+
+/** @param {string} path that `require` is about to load */
+function noteLoading(path) {
+  if (mayBeHooked(path)) hookedPaths.add(path);
 }
 
 /**
@@ -100,5 +108,5 @@ function transformedBy(via) {
   transformerOf = typeof via === 'string' ? () => via : via;
 }
 
-module.exports = { announce, announced, compiledText, ownPath, transformedBy };
+module.exports = { announce, announced, compiledText, noteLoading, ownPath, transformedBy };
 //# sourceURL=tcm:probe/texts

@@ -12,6 +12,8 @@ local resolve = require("tcm.code.resolve")
 local confirm = {}
 
 local TIMEOUT_MS = 10000
+-- A constant that makes code from a string has found its way to `Function`, and could do anything.
+local NODE = { "node", "--experimental-vm-modules", "--disallow-code-generation-from-strings", "--no-warnings" }
 local PLAIN_NODE = { NODE_OPTIONS = false, NODE_V8_COVERAGE = false, NODE_EXTRA_CA_CERTS = false }
 
 ---What src/check/ is asked about one module.
@@ -89,10 +91,10 @@ end
 ---@param codebase Codebase
 ---@param checks Check[]
 ---@param plan Plan? whose PATH chooses Node
----@return string[] verdicts "loads" or "broken"; none if Node did not say
+---@return string[] verdicts "loads", "broken" or "meddles"; none if Node did not say
 local function run(codebase, checks, plan)
   local exit = process.run {
-    argv = { "node", "--experimental-vm-modules", "--no-warnings", assets.folder() .. "/check/main.cjs" },
+    argv = lists.concat(NODE, { assets.folder() .. "/check/main.cjs" }),
     cwd = codebase.root,
     env = lists.merge(PLAIN_NODE, { PATH = plan and plan.env.PATH }),
     input = json.encode(checks),
@@ -105,7 +107,7 @@ end
 
 ---@param codebase Codebase
 ---@param changes Change[]
----@return table<Change, "broken"|"unproven">
+---@return table<Change, "broken"|"meddles"|"unproven">
 function confirm.changes(codebase, changes)
   local checks, places, place_of, verdicts = {}, {}, {}, {}
   for _, change in ipairs(changes) do
@@ -120,7 +122,7 @@ function confirm.changes(codebase, changes)
   local plan = changes[1] and changes[1].test and changes[1].test.plan
   local found = checks[1] and run(codebase, checks, plan)
   for change, place in pairs(place_of) do
-    if found[place] ~= "loads" then verdicts[change] = found[place] == "broken" and "broken" or "unproven" end
+    if found[place] ~= "loads" then verdicts[change] = found[place] or "unproven" end
   end
   return verdicts
 end

@@ -12,6 +12,7 @@ local lists = require("tcm.lists")
 local details = { LOAD = "\tload", EXPORTS = "\texports", NOTED = ("\0"):rep(16) }
 
 local PROOF_DIGITS = 16
+local MEDDLED = "meddled"
 
 ---A unit where it stands among the things that loading does.
 ---@param loading Loading
@@ -143,6 +144,7 @@ function details.of_imports(imports)
     local marks = (imports.cyclic[specifier] and "c" or "") .. (imports.exposed[specifier] and "e" or "")
     return ("%s\t%s\t%s\n"):format(specifier, marks, imports.names[specifier] or "")
   end)
+  if imports.meddled then table.insert(lines, MEDDLED) end
   return lines[1] and "\timports\t" .. table.concat(lines)
 end
 
@@ -151,7 +153,9 @@ end
 ---@return Imports
 function details.imports_in(recorded, module_named)
   local imports = { names = {}, cyclic = {}, exposed = {}, module = module_named }
-  for specifier, marks, name in note_in(recorded, "imports"):gmatch("([^\t]*)\t(%a*)\t([^\n]*)\n") do
+  local note = note_in(recorded, "imports")
+  imports.meddled = note:sub(-#MEDDLED) == MEDDLED or nil
+  for specifier, marks, name in note:gmatch("([^\t]*)\t(%a*)\t([^\n]*)\n") do
     imports.names[specifier] = name ~= "" and name or nil
     imports.cyclic[specifier] = marks:find("c") and true
     imports.exposed[specifier] = marks:find("e") and true

@@ -10,6 +10,9 @@ local WELL_KNOWN_SYMBOLS = tcm.set([[
   asyncDispose asyncIterator dispose hasInstance isConcatSpreadable iterator match matchAll replace search species split
   toPrimitive toStringTag unscopables
 ]])
+local GLOBAL_OBJECTS = lists.set { "globalThis", "global" }
+local STACK_SETTINGS = lists.set { "prepareStackTrace", "stackTraceLimit" }
+local READING_METHODS = tcm.set("apply bind call construct create getOwnPropertyDescriptor has hasOwn")
 local CONVERTERS = lists.set { "Boolean", "Number", "String" }
 local CALLING_METHODS = lists.set { "map", "filter", "some", "every", "find" }
 
@@ -70,6 +73,53 @@ function effects.only_uses(tree, mention, root, imported)
     )
 end
 
+---`JSON.parse = …`, `globalThis.JSON = …`, `mock.method(JSON, "parse")` or `Object.assign(Array.prototype, …)`.
+---@param tree Tree
+---@param node Node that gives a built-in
+---@return boolean
+local function is_changed(tree, node)
+  local access, name = nodes.member_taken(tree, node)
+  if access and name == "prototype" then return is_changed(tree, access) end
+  if access then return nodes.is_written(tree, access) and not STACK_SETTINGS[name] end
+  local outer, parent, type = nodes.outer(tree, node)
+  if type ~= "arguments" then return nodes.is_written(tree, node) end
+  local _, method = nodes.member(tree, tree:parent(parent) + 1)
+  return outer == parent + 1 and #tree:children(parent) > 1 and not READING_METHODS[method]
+end
+
+---@param module Module
+---@return table<integer, true> regions with 0 for the top level
+local function find_changes(module)
+  local tree, regions = module.tree, {}
+  for name, mentions in pairs(module.mentions) do
+    local is_object = GLOBAL_OBJECTS[name]
+    for _, mention in
+      ipairs((is_object or tcm.rules.QUIET_GLOBALS[name]) and not module.bindings[name] and mentions or {})
+    do
+      local node, global =
+        mention, --[[@as Node?]]
+        name --[[@as string?]]
+      if is_object then
+        node, global = nodes.member_taken(tree, mention)
+      end
+      if node and tcm.rules.QUIET_GLOBALS[global] and not PRIMITIVE_GLOBALS[global] and is_changed(tree, node) then
+        regions[tree:region(mention)] = true
+      end
+    end
+  end
+  return regions
+end
+
+---Whether the code that ran of a module changes a built-in by name, or hands one to what might.
+---@param module Module
+---@param ran integer[]
+---@return boolean
+function effects.change_built_in(module, ran)
+  module.changes = module.changes or find_changes(module)
+  local changes = module.changes
+  return changes[0] or next(changes) ~= nil and lists.find(ran, function(region) return changes[region] end) ~= nil
+end
+
 ---@param module Module
 ---@param node Node a `this` or `super`
 ---@param root Node
@@ -95,7 +145,8 @@ function effects.are_in(module, root)
   local names = lists.concat(
     tree:find(root, "property_identifier"),
     tree:find(root, "shorthand_property_identifier_pattern"),
-    tree:find(root, "string")
+    tree:find(root, "string"),
+    tree:find(root, "template_string")
   )
   return lists.find(
     names,

@@ -1,4 +1,5 @@
 -- The modules of one run, and how they import each other.
+local effects = require("tcm.code.effects")
 local lists = require("tcm.lists")
 local modules = require("tcm.code.module")
 local nodes = require("tcm.code.nodes")
@@ -112,6 +113,13 @@ local function imports_of(loaded, by_name)
   return imports
 end
 
+---The probe can't see a built-in that is changed and put back between two of its looks, so the code is asked too.
+---@param loaded Loaded
+---@return boolean
+local function meddles(loaded)
+  return loaded.script.meddled or loaded.module ~= nil and effects.change_built_in(loaded.module, loaded.ran)
+end
+
 ---@param codebase Codebase
 ---@param scripts Script[]
 ---@return Graph
@@ -130,8 +138,10 @@ return function(codebase, scripts)
       if target.cycle ~= loaded.cycle then entered[target.cycle] = true end
     end
   end
+  local meddled = lists.find(all, meddles) and true
   for _, loaded in ipairs(all) do
     loaded.is_entry, loaded.imports = not entered[loaded.cycle], imports_of(loaded, by_name)
+    loaded.imports.meddled = meddled
   end
   return graph
 end

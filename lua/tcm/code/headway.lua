@@ -84,14 +84,14 @@ function headway.measure(reads)
   end
 end
 
----Whether a module is shown to have linked, and to have got past all its quiet constants.
+---Whether a module is shown to have linked, and to have got past all its quiet constants, with no harm to a built-in.
 ---@param read Read
 ---@return boolean
 function headway.is_enough(read)
   for unit in pairs(read.loading.proofs) do
     if unit.order >= read.headway then return false end
   end
-  return read.headway > 0
+  return read.headway > 0 and not read.loading.imports.meddled
 end
 
 return headway

@@ -12,6 +12,7 @@ loading.RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
 ---@field names table<string, string> the files that they are, where that is sure
 ---@field cyclic table<string, true> those that lead back to the module
 ---@field exposed table<string, true> those whose exports may have been changed or mocked
+---@field meddled? true the built-ins may not be the language's, or what a regular expression leaves behind was read
 ---@field module fun(name: string): Module?
 
 ---@class Loading
@@ -136,13 +137,13 @@ function loading.digest_of_rules() return table.concat(lists.map(loading.RULES, 
 ---@param rules string what `digest_of_rules` gives
 ---@return Loading
 function loading.of(module, imports, rules)
-  local key = rules .. table.concat(lists.sorted_keys(imports.cyclic), "\t")
+  local key = rules .. (imports.meddled and "!" or " ") .. table.concat(lists.sorted_keys(imports.cyclic), "\t")
   local known = module.loadings[key] or {}
   module.loadings[key] = known
   local found = lists.find(known, function(each) return fits(each, imports) end)
   if not found then
     found = judge(module, imports, rules)
-    found.imports = lists.merge(NO_IMPORTS, { cyclic = imports.cyclic }) -- lets go of the run
+    found.imports = lists.merge(NO_IMPORTS, { cyclic = imports.cyclic, meddled = imports.meddled }) -- lets go of the run
     table.insert(known, found)
   end
   return found

@@ -20,6 +20,7 @@ local MAX_CACHED_BYTES = 16 << 20
 ---@field by_key table<string, KeyedRegion>
 ---@field uses? table<Unit|integer, Uses> what tcm.code.uses has found
 ---@field receivers table<Node, table<integer, true>> likewise
+---@field changes? table<integer, true> the regions that change a built-in, as tcm.code.effects has found
 ---@field loadings table<string, Loading[]> what tcm.code.loading has found
 
 ---The unit of the top level in which a node lies.

@@ -191,6 +191,7 @@ function quiet.reach(loading, unit)
   reach.is_computed = #parts.evaluated > 0
   local is_variable = unit.declared == "let" or unit.declared == "var"
   local is_quiet = not (is_variable and reach.is_computed)
+    and not (loading.imports.meddled and (reach.is_computed or parts.holds))
     and all(reach, parts.stored, can_store)
     and all(reach, parts.bases, can_extend)
     and all(reach, parts.evaluated, examine)

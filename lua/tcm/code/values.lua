@@ -8,6 +8,7 @@ local values = {}
 ---@class Parts
 ---@field stored Node[] mentions
 ---@field evaluated Node[] expressions and static blocks
+---@field holds? boolean it calls `Object.freeze`, `Set` or `Map`, to hold what is stored
 ---@field bases Node[] the mentions in `extends Base` and `extends imported.Base`
 
 local PLAIN = lists.set { "number", "string", "regex", "true", "false", "null" }
@@ -109,6 +110,7 @@ function split(module, outer, parts)
     table.insert(parts.stored, node + 1) -- in the source, it was a plain name
   elseif held then
     table.insert(parts.stored, tree:mentions(node)[1])
+    parts.holds = true
     split(module, held, parts)
   elseif nodes.CLASSES[type] then
     split_class(module, node, parts)

@@ -23,6 +23,7 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field scripts CoveredScript[]
 ---@field doubts Doubt[]
 ---@field counted integer
+---@field meddled? boolean a thread that ran them changed a built-in, or read `RegExp.$1` or its kin
 
 ---How the offsets of a compiled script are to be read. With no field, they are the file's.
 ---@class Reading
@@ -137,6 +138,7 @@ function Reports:add(covered, entries, thread, period)
   end
   table.move(period.doubts, 1, #period.doubts, #covered.doubts + 1, covered.doubts)
   covered.counted = covered.counted + period.counted
+  covered.meddled = covered.meddled or thread.scripts[1] and period.meddled
 end
 
 ---What a period leaves to the later sections of its thread: the runs of modules that stay loaded. They may have made
@@ -145,7 +147,8 @@ end
 ---@return Period
 local function legacy(period)
   local runs = lists.filter(period.runs, function(run) return not run.script.renewed end)
-  return { command = period.command, runs = runs, shown = #runs > 0 and period.shown or {}, counted = 0, doubts = {} }
+  local shown, meddled = #runs > 0 and period.shown or {}, #runs > 0 and period.meddled
+  return { command = period.command, runs = runs, shown = shown, meddled = meddled, counted = 0, doubts = {} }
 end
 
 ---What ran in the chosen processes and sections. Outside all sections, `section` is nil.

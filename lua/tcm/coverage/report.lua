@@ -22,6 +22,7 @@ local MOST_BYTES = 512 << 20
 ---@field command? string
 ---@field runs { script: Compiled, take?: string }[]
 ---@field shown string[]
+---@field meddled? boolean with the built-ins
 ---@field counted integer
 ---@field doubts Doubt[]
 ---@field legacy? Period the part that counts for later sections too
@@ -92,6 +93,8 @@ function records.loaded(reader, path)
 end
 
 function records.counted(reader, sum) reader.period.counted = reader.period.counted + math.floor(sum) end
+
+function records.meddled(reader) reader.period.meddled = true end
 
 function records.escaped(reader, path) table.insert(reader.escaped, path) end
 

@@ -9,6 +9,8 @@ local inquiry = {}
 
 local kinds = dependencies.kinds
 
+local PROBLEMS = { broken = " no longer loads", meddles = " now changes a built-in as it loads" }
+
 ---What keeps a run from holding.
 ---@class Obstacle
 ---@field change? Change none if the run is damaged
@@ -195,9 +197,9 @@ function Inquiry:confirm(claims)
   local confirmed, unproven = {}, {}
   for _, claim in ipairs(claims) do
     local doubted = lists.filter(claim.changes, function(change) return verdicts[change] end)
-    local broken = lists.find(doubted, function(change) return verdicts[change] == "broken" end)
+    local broken = lists.find(doubted, function(change) return PROBLEMS[verdicts[change]] end)
     if broken then
-      refuse(claim, { change = broken, problem = broken.name .. " no longer loads" })
+      refuse(claim, { change = broken, problem = broken.name .. PROBLEMS[verdicts[broken]] })
     elseif #doubted > 0 then
       unproven[claim] = doubted
     else

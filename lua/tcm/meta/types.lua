@@ -19,7 +19,7 @@
 ---@field stamp? fun(codebase: Codebase, name: string): string for anything else
 ---@field prepare? fun(codebase: Codebase, changes: Change[]) before their details are asked
 ---@field answer? fun(codebase: Codebase, change: Change, detail: string): string?
----@field confirm? fun(codebase: Codebase, changes: Change[]): table<Change, "broken"|"unproven"> do they still load?
+---@field confirm? fun(codebase: Codebase, changes: Change[]): table<Change, "broken"|"meddles"|"unproven">
 ---@field describe fun(name: string, detail?: string, codebase?: Codebase): string
 ---@field definition? fun(detail: string): string?
 

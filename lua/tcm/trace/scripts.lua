@@ -7,6 +7,7 @@ local paths = require("tcm.trace.paths")
 ---@class Script: CoveredScript
 ---@field name string
 ---@field stamp string of its content on disk
+---@field meddled? boolean its run meddled with the built-ins
 
 local scripts = {}
 
@@ -28,7 +29,8 @@ function scripts.observe(observer)
     if name then
       local stamp, found =
         paths.stamp_as_used(observer, "content", name, observer.touches[file] or { path = file, bits = 0 })
-      if found == "file" then table.insert(observation.scripts, lists.merge(script, { name = name, stamp = stamp })) end
+      local named = lists.merge(script, { name = name, stamp = stamp, meddled = covered.meddled })
+      if found == "file" then table.insert(observation.scripts, named) end
       ran[file] = true
     end
   end
