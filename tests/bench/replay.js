@@ -1,5 +1,5 @@
 // Replays a checkout's history in a clone, one commit at a time, and compares the test time that tcm reruns with what
-// selection by file would. It really runs the tests that only tcm keeps, and breaks the reruns down by cause.
+// selection by file would. It really runs the tests that tcm keeps, and breaks the reruns down by cause.
 const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -21,7 +21,7 @@ const CAUSES = [
   ['a function, branch or constant that it used', (line) => /^\S+#.* changed$/.test(line)],
   ['what loading a module does', (line) => /^what loading /.test(line)],
   ['the exports of a module', (line) => /^the (set of exports|export) /.test(line)],
-  ['the check that a module loads', (line) => / (still|no longer) loads?$/.test(line)],
+  ['the check that a module loads', (line) => / (still loads?|no longer loads|as it loads)$/.test(line)],
   ['a file or a setting that it read', (line) => / changed$/.test(line)],
   ['it is never kept', () => true],
 ];
@@ -82,11 +82,18 @@ function reasons() {
   return found;
 }
 
-/** The kept tests that fail when they are run, in a store of their own. One that passes a second try is flaky. */
+/** Those of the tests that fail when they are really run, in a store of their own. */
+function failing(names, ...args) {
+  const rows = names.length > 0 ? test(['--fresh', ...args, ...names], 'check') : [];
+  return rows.filter((row) => row.status === 'failed' && names.includes(row.name)).map(({ name }) => name);
+}
+
+/** A kept test that fails among others, but passes when it is tried alone, is flaky. */
 function wronglyKept(kept) {
   const names = kept.slice(0, Number(options.check)).map(({ name }) => name);
-  const rows = names.length > 0 ? test(['--fresh', '--retries', '1', ...names], 'check') : [];
-  return { checked: names.length, wrong: rows.filter((row) => row.status === 'failed' && names.includes(row.name)) };
+  const suspects = failing(names);
+  const wrong = suspects.flatMap((name) => failing([name], '--retries', '2'));
+  return { checked: names.length, wrong, flaky: suspects.filter((name) => !wrong.includes(name)) };
 }
 
 function replay(commit, failedBefore) {
@@ -102,8 +109,9 @@ function replay(commit, failedBefore) {
     const all = why.get(row.name) ?? [row.reason];
     [row.cause] = CAUSES.find(([, applies]) => all.some((line) => applies(line, row.name)));
   }
-  const saved = counted.filter((row) => row.status === 'kept' && byFile.has(row.name));
-  return { failed, rerun, all: time(counted), byFile: time(rerun) + time(saved), ...wronglyKept(saved) };
+  const kept = rows.filter((row) => row.status === 'kept');
+  const saved = kept.filter((row) => counted.includes(row) && byFile.has(row.name));
+  return { failed, rerun, all: time(counted), byFile: time(rerun) + time(saved), ...wronglyKept(kept) };
 }
 
 function summarize(steps) {
@@ -132,14 +140,16 @@ if (fs.existsSync(modules)) execFileSync('cp', ['-a', fs.realpathSync(modules), 
 
 let failed = new Set(test(options.tests).flatMap((row) => (row.status === 'failed' ? [row.name] : [])));
 const steps = [];
-console.log('commit     by file     tcm  failing');
+console.log(`${commits.length} commits\ncommit     by file     tcm  failing  checked`);
 for (const commit of commits) {
   const [id, ...subject] = commit.split(' ');
   const step = replay(id, failed);
   ({ failed } = step);
   steps.push(step);
   const shares = `${percent(step.byFile, step.all)}  ${percent(time(step.rerun), step.all)}`;
-  console.log(`${id.slice(0, 9)}   ${shares}  ${String(failed.size).padStart(7)}  ${subject.join(' ').slice(0, 70)}`);
-  for (const { name } of step.wrong) console.log(`  kept, but fails: ${name}`);
+  const counts = [failed.size, step.checked].map((count) => String(count).padStart(7)).join('  ');
+  console.log(`${id.slice(0, 9)}   ${shares}  ${counts}  ${subject.join(' ').slice(0, 70)}`);
+  for (const name of step.flaky) console.log(`  kept, and fails only among others: ${name}`);
+  for (const name of step.wrong) console.log(`  kept, but fails: ${name}`);
 }
 summarize(steps);
