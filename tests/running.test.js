@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const { SHAPES, project, spec } = require('./support/project.js');
+const { SHAPES, project, spec, until } = require('./support/project.js');
 
 test('only the test that ran an edited function runs again, and says why', (t) => {
   const sample = project(t, SHAPES);
@@ -114,4 +115,32 @@ test('worktrees share results, and a run with no change writes nothing', (t) => 
   const before = store();
   sample.expect({ area: 'kept', edge: 'kept' });
   assert.ok(store().equals(before));
+});
+
+test('the next Node starts early, and loads nothing until its turn', async (t) => {
+  const holder = `const fs = require('node:fs');
+    while (!fs.existsSync('../go')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    process.exitCode = fs.existsSync('../fail') ? 1 : 0;`;
+  const sample = project(t, {
+    'lib.js': 'exports.version = 1;',
+    'test/a.test.js': spec(holder),
+    'test/b.test.js': spec(holder),
+    'test/next.test.js': spec(`require('node:fs').writeFileSync('../ran', lib.version + (process.env.TCM_STANDBY ?? ''));`),
+  });
+  const env = { TCM_SUITE_SLOTS: '2' };
+  async function withNextWaiting(args, meanwhile) {
+    const run = sample.start(['test', ...args], { env });
+    const ended = once(run, 'exit');
+    await until(() => fs.readFileSync(`/proc/${run.pid}/task/${run.pid}/children`, 'utf8').split(' ').length > 3);
+    meanwhile();
+    sample.write({ '../go': '' });
+    return (await ended)[0];
+  }
+
+  assert.equal(await withNextWaiting(['--bail'], () => sample.write({ '../fail': '' })), 1);
+  assert.ok(!fs.existsSync(sample.path('../ran')));
+
+  ['../go', '../fail', '.tcm/state'].forEach((name) => sample.remove(name));
+  assert.equal(await withNextWaiting([], () => sample.edit('lib.js', '1', '2')), 0);
+  assert.equal(sample.read('../ran'), '2');
 });

@@ -7,6 +7,14 @@ const INSTALLED = Symbol.for('tcm.probe');
 /** @type {typeof import('./coverage.cjs')} */
 const NO_COVERAGE = { begin() {}, compiled() {}, end() {}, escape() {}, transformedBy() {} };
 
+/** Waits for the test's turn, if this process was started ahead of it (lua/tcm/trace/standby.lua). */
+function standBy() {
+  const pipe = process.env.TCM_STANDBY;
+  if (!pipe) return;
+  delete process.env.TCM_STANDBY;
+  if (require('node:fs').readFileSync(pipe).length === 0) process.kill(process.pid, 'SIGKILL');
+}
+
 function install() {
   const inputs = require('./inputs.cjs');
   const coverage = inputs.settings.depth === 'none' ? NO_COVERAGE : require('./coverage.cjs');
@@ -32,6 +40,7 @@ function install() {
     inputs.begin(section);
   }
 
+  inputs.unseen(standBy);
   return { ...inputs, ...coverage, begin, end };
 }
 

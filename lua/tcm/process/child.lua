@@ -21,9 +21,9 @@ local WITHHELD = { TCM_CACHE_URL = false, TCM_CACHE_TOKEN = false, TCM_CACHE_WRI
 ---@field exit Exit filled in as it happens
 ---@field group Group
 ---@field pipes Pipes
+---@field started number
 ---@field private outputs table<string, Output> by their fields in `exit`
 ---@field private messages string[] not yet handed on
----@field private started number
 ---@field private resume? function
 local Child = {}
 Child.__index = Child

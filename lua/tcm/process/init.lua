@@ -1,6 +1,7 @@
 -- Runs programs. Each gets a session of its own, which ends on a timeout, on an interrupt, or with tcm.
 local Child = require("tcm.process.child")
 local Group = require("tcm.process.group")
+local async = require("tcm.async")
 local command = require("tcm.process.command")
 local defer = require("tcm.defer")
 local errors = require("tcm.errors")
@@ -17,7 +18,7 @@ local uv = require("luv")
 ---@field input? string standard input, which is otherwise empty
 ---@field split? boolean gives `stdout` and `stderr` in place of `output`
 ---@field output_limit? integer bytes held of each stream
----@field on_start? fun(pid: integer)
+---@field on_start? fun(pid: integer) may wait: the child's time and its timeout count from its return
 ---@field on_message? fun(line: string) gets the lines that the child writes to descriptor 3
 
 ---@class Exit
@@ -115,7 +116,10 @@ local function see_through(child)
     watch_children(next(running) ~= nil)
     forget_the_gone()
   end)
-  if child.launch.on_start then child.launch.on_start(pid) end
+  if child.launch.on_start then
+    child.launch.on_start(pid)
+    child.started = async.now()
+  end
   child:wait()
 end
 

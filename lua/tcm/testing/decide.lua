@@ -14,6 +14,7 @@ local decide = {}
 ---@field is_scout? boolean it runs to show that changed modules still load
 ---@field proven? Script[] those that its pass did show to load
 ---@field depth? string of the coverage under which it runs
+---@field standby? Standby its Node, started ahead of its turn
 ---@field had_company? boolean another test of its plan ran beside it
 ---@field chance? Chance the one that it waits for, after `failure`
 ---@field failure? Outcome

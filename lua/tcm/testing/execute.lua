@@ -96,24 +96,40 @@ local function timeout_ms(run) return run.options.timeout and run.options.timeou
 
 ---@param run TestRun
 ---@param job Job
+---@return TracedLaunch
+local function launch_of(run, job)
+  local test = job.test
+  local launch = test.plan.runner.command(run.codebase, test.plan, test) --[[@as TracedLaunch]]
+  job.depth = job.depth or tcm.rules.coverage_depth(test)
+  launch.env, launch.depth = lists.merge(launch.env, test.env), job.depth
+  launch.timeout_ms = timeout_ms(run) or launch.timeout_ms
+  return launch
+end
+
+---Starts a test's Node while others still hold the slots, for `execute.one` to let it go on.
+---@param run TestRun
+---@param job Job
+function execute.stand_by(run, job) job.standby = require("tcm.trace.standby").start(run.codebase, launch_of(run, job)) end
+
+---@param run TestRun
+---@param job Job
 ---@param release? fun()
 ---@return Outcome
 local function run_process(run, job, release)
   local test, runner = job.test, job.test.plan.runner
-  local launch = runner.command(run.codebase, test.plan, test) --[[@as TracedLaunch]]
-  launch.env, launch.depth = lists.merge(launch.env, test.env), job.depth
-  launch.timeout_ms = timeout_ms(run) or launch.timeout_ms
+  local standby = job.standby
+  job.standby = nil
   for other in pairs(run.running) do
     if other.test.plan == test.plan then
       job.had_company, other.had_company = true, true
     end
   end
   run.running[job] = true
-  local traced <close> = trace.run(run.codebase, launch)
+  local traced <close> = standby and standby:run() or trace.run(run.codebase, launch_of(run, job))
   run.running[job] = nil
 
   local exit = traced.exit
-  local problem = exit.timed_out and ("it did not end within %g s"):format(launch.timeout_ms / 1000)
+  local problem = exit.timed_out and ("it did not end within %g s"):format(traced.launch.timeout_ms / 1000)
     or exit.signal and ("it was ended by signal %d"):format(exit.signal)
     or exit.ok and runner.failed and runner.failed(exit, test)
   local passed, output = exit.ok and not problem, exit.output or ""
@@ -134,7 +150,6 @@ end
 ---@param held Slot[]
 ---@param release? fun() gives the slot back
 function execute.one(run, job, held, release)
-  job.depth = job.depth or tcm.rules.coverage_depth(job.test)
   repeat
     announce(job, held[1])
   until not weigh(run, job, run_process(run, job, release))

@@ -19,12 +19,12 @@ local function run_stale(codebase, jobs, results, options)
   events.emit { type = "planned", results = results }
 
   -- Tests start while the rest is confirmed, which takes a start of Node.
-  local tasks = { #stale > 0 and async.spawn(require("tcm.testing.schedule"), run, stale) or nil }
+  local tasks = { #stale > 0 and require("tcm.testing.schedule")(run, stale) or nil }
   if #unconfirmed > 0 then
     tasks[#tasks + 1] = async.spawn(require("tcm.testing.confirm"), codebase, unconfirmed, function(more)
       if #more == 0 then return end
       events.emit { type = "planned", results = results, revised = true }
-      require("tcm.testing.schedule")(run, more)
+      require("tcm.testing.schedule")(run, more):join()
     end)
   end
   async.join(tasks)

@@ -82,7 +82,6 @@ local function work_on(run, unit, held)
     if problem then run.stopped:fire() end
     release(held)
   end)
-  async.context().test_run = run
   if is_batched(unit[1]) then return execute.batch(run, unit, held) end
   if unit[1].chance then return execute.together(run, unit, held) end
   for index, job in ipairs(unit) do
@@ -124,13 +123,27 @@ local function give_chances(run, jobs)
   end
 end
 
+---Node's start-up is a large part of a small test, and can use the time in which the running ones wait.
+---@param run TestRun
+---@param unit Job[]
+---@return table closing it ends that Node, unless its test has started
+local function stand_by(run, unit)
+  local job = unit[1]
+  local is_next = next(run.running) and not (run.stopped.values or process.interrupted())
+  if is_next and #unit == 1 and not is_batched(job) and slots.budget() > 1 then execute.stand_by(run, job) end
+  return defer(function()
+    if job.standby then job.standby:dismiss() end
+  end)
+end
+
 ---@param run TestRun
 ---@param jobs Job[]
-return function(run, jobs)
+local function schedule(run, jobs)
   for _, plan in ipairs(select(2, lists.group(jobs, plan_of))) do
     if plan.runner.prepare then plan.runner.prepare(run.codebase, plan) end
   end
   require("tcm.host.world").settle()
+  async.context().test_run = run
   local tasks = {}
   local function finish()
     async.join(tasks)
@@ -138,6 +151,7 @@ return function(run, jobs)
     give_chances(run, jobs)
   end
   for _, unit in ipairs(units_of(run, jobs)) do
+    local _ <close> = stand_by(run, unit)
     local held = slots_for(run, unit)
     -- --bail has to know at once whether a failure stands.
     if run.options.bail and held[1] and lists.find(jobs, chance_of) then
@@ -149,3 +163,8 @@ return function(run, jobs)
   end
   finish()
 end
+
+---@param run TestRun
+---@param jobs Job[]
+---@return Task
+return function(run, jobs) return async.spawn(schedule, run, jobs) end

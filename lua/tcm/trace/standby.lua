@@ -1,0 +1,55 @@
+-- A traced Node that starts before its turn, and waits between its start-up and its first module. The probe reads the
+-- pipe that TCM_STANDBY names: a byte lets it go on, and the pipe's end without one ends it.
+local async = require("tcm.async")
+local defer = require("tcm.defer")
+local lists = require("tcm.lists")
+local trace = require("tcm.trace")
+local uv = require("luv")
+local world = require("tcm.host.world")
+
+---@class Standby
+---@field private pipe integer the end to write to
+---@field private turn Signal
+---@field private task Task
+local Standby = {}
+Standby.__index = Standby
+
+---@param codebase Codebase
+---@param launch TracedLaunch
+---@return Standby? # nil for any program but Node, which would not wait
+function Standby.start(codebase, launch)
+  local ends = launch.argv[1] == "node" and uv.pipe({}, {})
+  if not ends then return nil end
+  local turn = async.signal()
+  local waiting = lists.merge(launch, {
+    env = lists.merge(launch.env, { TCM_STANDBY = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.read) }),
+    on_start = function() turn:wait() end,
+  })
+  local task = async.spawn(function()
+    local _ <close> = defer(function() uv.fs_close(ends.read) end)
+    return trace.run(codebase, waiting)
+  end)
+  return setmetatable({ pipe = ends.write, turn = turn, task = task }, Standby)
+end
+
+---@private
+---@return Trace
+function Standby:finish()
+  uv.fs_close(self.pipe)
+  self.turn:fire()
+  return self.task:join()
+end
+
+---Lets it run, as `trace.run` would have from now.
+---@return Trace
+function Standby:run()
+  local started = world.now()
+  uv.fs_write(self.pipe, "\n")
+  local traced = self:finish()
+  traced.started = started
+  return traced
+end
+
+function Standby:dismiss() self:finish():close() end
+
+return Standby
