@@ -79,6 +79,18 @@ static void prepare_heap(void) {
   free(heap);
 }
 
+lua_State *host_open(void) {
+  // Still reachable at exit: the system frees it faster than lua_close would.
+  static lua_State *volatile state;
+  lua_State *L = state = luaL_newstate();
+  if (!L) return NULL;
+  // Stopped while starting, which is all that most runs do. tcm.async restarts it at the first wait.
+  lua_gc(L, LUA_GCSTOP);
+  luaL_openlibs(L);
+  offer_modules(L);
+  return L;
+}
+
 int host_run(const char *boot, int argc, char **argv) {
   prepare_heap();
   fill_closed_streams();
@@ -88,14 +100,8 @@ int host_run(const char *boot, int argc, char **argv) {
   }
   (void)signal(SIGPIPE, SIG_IGN);
   (void)signal(SIGXFSZ, carry_on);
-  // Still reachable at exit: the system frees it faster than lua_close would.
-  static lua_State *volatile state;
-  lua_State *L = state = luaL_newstate();
+  lua_State *L = host_open();
   if (!L) return EXIT_INTERNAL_ERROR;
-  // Stopped while starting, which is all that most runs do. tcm.async restarts it at the first wait.
-  lua_gc(L, LUA_GCSTOP);
-  luaL_openlibs(L);
-  offer_modules(L);
 
   int status = luaL_loadstring(L, boot);
   lua_createtable(L, argc - 1, 0);

@@ -14,7 +14,7 @@ local function random_run()
     end
     local via = math.random(3) == 1 and "tsx" or nil
     dependencies[index] =
-      { kind = "content", name = "a b/" .. index, stamp = hash.of(math.random(2)), via = via, details = details }
+      { kind = "code", name = "a b/" .. index, stamp = hash.of(math.random(2)), via = via, details = details }
   end
   return { recipe = hash.of("recipe"), ms = math.random(0, 9999), idle = false, dependencies = dependencies }
 end
@@ -34,8 +34,9 @@ cases["runs come back as they went, under their own key only"] = function()
   end
 end
 
-cases["a run with an unknown kind or an impossible name is left out"] = function()
-  local changes = { { kind = "../host" }, { kind = "nothing" }, { name = "a\0b" }, { name = ("a"):rep(9000) } }
+cases["a run with an unknown kind, an impossible name, or details that nothing answers is left out"] = function()
+  local changes =
+    { { kind = "../host" }, { kind = "nothing" }, { name = "a\0b" }, { name = ("a"):rep(9000) }, { details = {} } }
   for _, change in ipairs(changes) do
     local dependency = lists.merge({ kind = "content", name = "a", stamp = hash.of(1) }, change)
     check.equal(
@@ -58,7 +59,7 @@ cases["any payload with a right checksum is refused or well formed"] = function(
     for _, run in ipairs(read("key", header .. hash.of("key", payload) .. payload) or {}) do
       accepted = accepted + 1
       for _, dependency in ipairs(run.dependencies) do
-        check.equal({ dependency.kind, #dependency.stamp }, { "content", 16 })
+        check.equal({ dependency.kind, #dependency.stamp }, { "code", 16 })
         for _, answer in pairs(dependency.details or {}) do
           check.equal(#answer, 16)
         end

@@ -40,6 +40,7 @@ local function unpack_dependency(item)
   local kind, name, stamp, via, at = DEPENDENCY:unpack(item)
   assert(dependencies.is_kind(kind) and #name <= MOST_NAME_BYTES and not name:find("\0", 1, true))
   local details = at <= #item and {} or nil
+  assert(not details or dependencies.kinds[kind].answer)
   at = at + 1
   while details and at <= #item do
     local question, answer

@@ -100,12 +100,35 @@ function records.escaped(reader, path) table.insert(reader.escaped, path) end
 
 function records.shown(reader, text) table.insert(reader.period.shown, text) end
 
+local ONE_TEXT, ONE_NUMBER = { "string" }, { "number" }
+local FIELDS = {
+  begin = ONE_TEXT,
+  command = ONE_TEXT,
+  counted = ONE_NUMBER,
+  escaped = ONE_TEXT,
+  loaded = ONE_TEXT,
+  script = { "string", "string", "number", "string", "string" },
+  shown = ONE_TEXT,
+  worker = ONE_NUMBER,
+}
+
+---@param kind string
+---@param fields any[]
+---@return any ...
+local function checked(kind, fields)
+  for index, wanted in ipairs(FIELDS[kind] or {}) do
+    local field = fields[index]
+    assert(type(field) == wanted and (wanted ~= "number" or math.tointeger(field // 1)))
+  end
+  return table.unpack(fields)
+end
+
 ---@param reader ReportReader
 ---@param line string
 local function read_line(reader, line)
   local space = assert(line:find(" ", 1, true))
   local kind, fields = line:sub(1, space - 1), line:sub(space + 1)
-  if kind ~= "take" then return records[kind](reader, table.unpack(json.decode(fields))) end
+  if kind ~= "take" then return records[kind](reader, checked(kind, json.decode(fields))) end
   for _, counted in ipairs(assert(host.parse(fields))) do
     table.insert(reader.period.runs, { script = assert(reader.by_id[counted.id]), take = counted.take })
   end

@@ -1,0 +1,5 @@
+#include "lua_target.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  return run_lua_target("tests/fuzz/coverage_report.lua", data, size);
+}
