@@ -52,6 +52,9 @@ test('a mistake in the call gets one line that names it, and exit 2', (t) => {
 
 test('help and the version need no project, and fit a terminal', (t) => {
   const p = project(t);
+  for (const manifest of ['[]', 'null', '"{}"']) {
+    p.write({ 'package.json': manifest }).says(2, /package\.json must hold a JSON object/, ['test']);
+  }
   p.remove('package.json');
   p.says(0, /^tcm \d+\.\d+\.\d+\n$/, ['--version']);
   for (const name of Object.keys(commandsOf(p))) {

@@ -95,6 +95,19 @@ test('ctx:exec takes words, a folder, variables, an input and a time limit', (t)
   p.says(1, /stages\.lua:8: ctx:exec takes a slot of its own/, ['verify', 'nested']);
 });
 
+test('a value that a call has no use for is refused by name', (t) => {
+  const calls = [
+    ['ctx:test { retries = -1 }', /`retries` of ctx:test must be a whole number/],
+    ['ctx:test { retries = 0.5 }', /`retries` of ctx:test must be a whole number/],
+    ['ctx:test { timeout = 0 }', /`timeout` of ctx:test must be a number of seconds/],
+    ['ctx:exec { "true", timeout = math.huge }', /`timeout` of ctx:exec must be a number of seconds/],
+    ['ctx:sleep(0 / 0)', /ctx:sleep takes a number/],
+    ['ctx:parallel { lint = error }', /ctx:parallel takes a list/],
+    ['ctx:pack { "out.tgz" }', /ctx:pack takes its file by name/],
+  ];
+  for (const [call, message] of calls) staged(t, { odd: [call] }).says(1, message, ['verify', 'odd']);
+});
+
 test('of a flood of output, the stage gets all and the screen its two ends', (t) => {
   const flood = String.raw`ctx:exec { "sh", "-c", [[echo first; head -c 3000000 /dev/zero | tr '\0' '\r'; echo last]] }`;
   const p = staged(t, { loud: [`print(#${flood}.stdout)`] });

@@ -21,7 +21,7 @@ function json.read(file, shown)
   if not text then errors.mistake("can't read %s: %s", shown, message) end
   local ok, value = pcall(cjson.decode, text)
   if not ok then errors.mistake("%s is not valid JSON: %s", shown, value) end
-  if type(value) ~= "table" or value[1] ~= nil then errors.mistake("%s must hold a JSON object", shown) end
+  if not text:find("^%s*{") then errors.mistake("%s must hold a JSON object", shown) end
   return value
 end
 

@@ -1,5 +1,6 @@
 -- Checks what a codebase's files declare and assign. Loaded only when there are such files.
 local blame = require("tcm.rules.blame")
+local lists = require("tcm.lists")
 local spelling = require("tcm.cli.spelling")
 
 local check = {}
@@ -8,6 +9,7 @@ local check = {}
 ---@field wants string  for messages
 ---@field lua string  its Lua type
 ---@field entry? fun(key: any, value: any): boolean  whether a table may hold this entry
+---@field allows? fun(value: number): any
 
 ---@type table<string, RuleType>
 local TYPES = {
@@ -28,6 +30,21 @@ local TYPES = {
     entry = function(key, value) return math.type(key) == "integer" and type(value) == "string" end,
   },
 }
+
+---What a call's named arguments may be.
+---@type table<string, RuleType>
+local FIELD_TYPES = lists.merge(TYPES, {
+  count = {
+    wants = "a whole number, 0 or more",
+    lua = "number",
+    allows = function(value) return math.tointeger(value) and value >= 0 end,
+  },
+  seconds = {
+    wants = "a number of seconds above 0, and at most 1e9",
+    lua = "number",
+    allows = function(value) return value > 0 and value <= 1e9 end,
+  },
+})
 
 local MAX_DEPTH = 16
 
@@ -143,7 +160,7 @@ end
 ---Checks a table of named arguments. Its positional entries are left to the caller.
 ---@param call string
 ---@param given any
----@param types table<string, string>  a type of rule, or "any"; with "?" after it if it may be left out
+---@param types table<string, string>  a key of FIELD_TYPES, or "any"; with "?" after it if it may be left out
 function check.fields(call, given, types)
   if type(given) ~= "table" then blame.mistake("%s takes a table, not %s", call, shown(given)) end
   for key in pairs(given) do
@@ -152,11 +169,11 @@ function check.fields(call, given, types)
     end
   end
   for key, spelt in pairs(types) do
-    local wanted, value = TYPES[spelt:match("%a+")], given[key]
+    local wanted, value = FIELD_TYPES[spelt:match("%a+")], given[key]
     if value == nil and not spelt:find("?", 1, true) then
       blame.mistake("%s needs `%s`", call, key)
     elseif value ~= nil and wanted then
-      local fits = type(value) == wanted.lua
+      local fits = type(value) == wanted.lua and (not wanted.allows or wanted.allows(value))
       for index, item in pairs(fits and wanted.entry and value or {}) do
         fits = fits and wanted.entry(index, item)
       end

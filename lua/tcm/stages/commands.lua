@@ -12,7 +12,7 @@ local commands = {}
 
 local SPAWN_FIELDS = { cwd = "string?", env = "table?" }
 local EXEC_FIELDS =
-  lists.merge(SPAWN_FIELDS, { keep = "boolean?", check = "boolean?", timeout = "number?", input = "string?" })
+  lists.merge(SPAWN_FIELDS, { keep = "boolean?", check = "boolean?", timeout = "seconds?", input = "string?" })
 
 ---@param call string
 ---@param command tcm.Command
@@ -45,7 +45,6 @@ local function launch_of(context, call, command)
     end
     env[name] = value
   end
-  if command.timeout and command.timeout <= 0 then blame.mistake("`timeout` of %s must be above 0", call) end
   return {
     argv = argv_of(call, command),
     cwd = path.resolve(context.root, command.cwd or "."),

@@ -16,8 +16,8 @@ local TEST_FIELDS = {
   build = "table?",
   pack = "any?",
   bail = "boolean?",
-  retries = "number?",
-  timeout = "number?",
+  retries = "count?",
+  timeout = "seconds?",
   check = "boolean?",
 }
 
@@ -62,12 +62,16 @@ function methods:slot(what, work)
 end
 
 function methods:parallel(works)
-  if type(works) ~= "table" then blame.mistake("ctx:parallel takes a list of functions") end
+  if type(works) ~= "table" or #lists.keys(works) ~= #works then
+    blame.mistake("ctx:parallel takes a list of functions")
+  end
   async.each(works, function(work) blame.call(work) end)
 end
 
 function methods:sleep(seconds)
-  if type(seconds) ~= "number" or seconds < 0 then blame.mistake("ctx:sleep takes a number of seconds") end
+  if type(seconds) ~= "number" or seconds < 0 or seconds ~= seconds then
+    blame.mistake("ctx:sleep takes a number of seconds")
+  end
   local process, deadline = require("tcm.process"), async.now() + seconds * 1000
   -- In short steps, so that an interrupt ends a stage that polls.
   repeat
@@ -82,6 +86,7 @@ function methods:test(given)
   local options = lists.merge({ patterns = {}, runner_args = {}, fresh = self.fresh, allow_none = true }, given)
   if options[1] then blame.mistake('ctx:test takes its patterns by name: { patterns = { "%s" } }', options[1]) end
   if options.suites and options.definitions then blame.mistake("`suites` and `definitions` together leave no test") end
+  options.retries = options.retries and math.tointeger(options.retries)
   if type(options.pack) == "string" then
     options.pack = path.resolve(self.root, options.pack)
   elseif options.pack and options.pack ~= true then
@@ -108,6 +113,7 @@ end
 function methods:pack(options)
   refuse_under_a_slot("ctx:pack")
   check.fields("ctx:pack", options or {}, { out = "string?" })
+  if options and options[1] then blame.mistake('ctx:pack takes its file by name: { out = "%s" }', options[1]) end
   local pack, package = require("tcm.pack"), require("tcm.packages").list(self.codebase)[1]
   local out = options and options.out and path.resolve(self.root, options.out)
   if not out and not (package.manifest.name and package.manifest.version) then return nil end
