@@ -74,8 +74,8 @@ local function replay(codebase, run)
   local output = codebase.store:output(run.id) or ""
   local whole, variables, rest = pcall(string.unpack, "s4", output)
   local streams = whole and hash.unseal(phrase_of(codebase, variables), output:sub(rest))
-  if not streams then return nil end
-  local stdout, stderr, only_for = string.unpack("s4s4s4", streams)
+  local unpacked, stdout, stderr, only_for = pcall(string.unpack, "s4s4s4", streams)
+  if not unpacked then return nil end
   if only_for ~= "" and only_for ~= codebase.root then return nil end
   stdout, stderr = path.with_root(stdout, codebase.root), path.with_root(stderr, codebase.root)
   return { ok = true, code = 0, stdout = stdout, stderr = stderr, kept = true }
