@@ -4,6 +4,7 @@ const { spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { commandProject } = require('./support/command.js');
 const { SHAPES, TCM, project, spec, until } = require('./support/project.js');
 
 const UNSHARE = ['--map-root-user', '--mount'];
@@ -77,12 +78,25 @@ test('an unpacked build counts by its files, also in a state folder below an ign
       'status.txt': '0',
       'e2e/say.test.js': `require('child_process').execFileSync('node', [process.env.SAY_BIN]);`,
     }),
-    `export TCM_STATE_DIR=/dev/shm/state; mount -o remount,noexec /dev/shm
+    `export TCM_STATE_DIR=/dev/shm/state
     tcm pack --out ../good.tgz; echo 1 >status.txt; tcm pack --out ../bad.tgz
     tcm test --build say=../good.tgz; ! tcm test --build say=../bad.tgz`,
   );
-  assert.match(said, /forbids running programs[^]*1 passed[^]*1 failed/);
+  assert.match(said, /1 passed[^]*1 failed/);
 });
+
+for (const forbidding of ['$DISK', '$DISK $TMPDIR']) {
+  test(`a command's variable names a program, although ${forbidding} forbids running any`, MOUNTS, (t) => {
+    const said = withDisk(
+      commandProject(t),
+      `export TCM_STATE_DIR=$DISK HOME=$TMPDIR TMPDIR=/dev/shm
+      for folder in ${forbidding}; do mount -o remount,noexec $folder; done
+      tcm test; tcm pack --out ../pack.tgz; tcm test --build greet=../pack.tgz
+      GREET_BIN=$(tcm run -- printenv GREET_BIN) tcm run -- sh -c '"$GREET_BIN" bye'`,
+    );
+    assert.match(said, /2 passed[^]*2 kept.*\nbye\n$/);
+  });
+}
 
 test('limits on addresses and on the size of files change no verdict', (t) => {
   const sample = project(t, SHAPES);

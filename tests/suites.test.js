@@ -215,6 +215,9 @@ test('a pack that lacks a file whose path the command gives out inherits nothing
     looks: `assert.ok(require('fs').existsSync(greet('where', 'word.txt')));`,
     loads: `require(greet('where', 'plugin.js'));`,
     hands: `execFileSync(process.env.SHOW_BIN, [greet('where', 'word.txt')]);`,
+    fixture: `require('fs').readFileSync(greet('where', 'e2e/word.txt'));`,
+    helper: `require('../support/word'); require(greet('where', 'support/word.js'));`,
+    noted: `greet('note', '../note'); require(require('fs').readFileSync('../note', 'utf8') + '/e2e/word.json');`,
     apart: `require('../support/word'); require('fs').readFileSync(__dirname + '/word.txt'); greet('hello');`,
   };
   const files = {
@@ -223,10 +226,16 @@ test('a pack that lacks a file whose path the command gives out inherits nothing
     'show.js': `require('fs').readFileSync(process.argv[2]);`,
     'support/word.js': 'exports.word = () => 1;',
     'e2e/word.txt': 'word',
+    'e2e/word.json': '1',
     ...Object.fromEntries(Object.entries(uses).map(([name, code]) => [`e2e/${name}.test.js`, suite(code)])),
   };
   const sample = commandProject(t, files, { bin: { greet: 'cli.js', show: 'show.js' } });
   sample.edit('lib.js', 'exports.bye', 'exports.where = (file) => `${__dirname}/${file}`; exports.bye');
+  sample.edit(
+    'lib.js',
+    'exports.bye',
+    `exports.note = (to) => require('fs').writeFileSync(to, __dirname); exports.bye`,
+  );
   const chosen = Object.keys(uses);
   const all = (status) => Object.fromEntries(chosen.map((name) => [name, status]));
   sample.expect(all('passed'), chosen);

@@ -38,6 +38,10 @@ void environment_remember(void) {
   }
 }
 
+const char *environment_trace(void) { return own_value(TRACE); }
+
+const char *environment_command_folder(void) { return own_value(COMMAND_FOLDER); }
+
 void environment_set_command_folder(const char *folder) { remember(COMMAND_FOLDER, folder); }
 
 void environment_set_command(const char *command) {

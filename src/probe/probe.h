@@ -76,6 +76,8 @@ TraceOp node_refine(TraceOp op, const char *path);
 // environment.c
 const char *environment_find(char *const *environment, const char *name);
 void environment_remember(void);
+const char *environment_trace(void);          // the run's folder
+const char *environment_command_folder(void); // empty outside a command
 void environment_set_command(const char *command);
 void environment_set_command_folder(const char *folder);
 void environment_drop_preload(void); // for this program; its children get it back

@@ -109,6 +109,7 @@ function Observations:of(path)
     own_scripts = inside.scripts,
     outputs = lists.concat(outside.outputs, inside.outputs),
     doubts = lists.concat(outside.doubts, inside.doubts),
+    located = inside.located or outside.located,
     counted = inside.counted,
   }
   add_own_text(self.trace.codebase, file, observation)

@@ -3,6 +3,7 @@ local errors = require("tcm.errors")
 local files = require("tcm.files")
 local hash = require("tcm.host.hash")
 local json = require("tcm.json")
+local lists = require("tcm.lists")
 local packages = require("tcm.packages")
 local path = require("tcm.path")
 local shipping = require("tcm.shipping")
@@ -12,7 +13,8 @@ local build = {}
 ---@class Build
 ---@field command string
 ---@field program string the file that the command starts, absolute
----@field first_line string of that file
+---@field shebang? string its first line, if that starts Node
+---@field interpreter? string[] what else runs it, unless Node does; empty for a native program
 ---@field folder? string of its package; a lone file has none
 ---@field source? string the tarball, folder or file that it is, unless it is the codebase's own
 ---@field foreign? string where it came from, if it is no build of this package
@@ -24,6 +26,15 @@ local build = {}
 local function first_line(file)
   local handle <close> = files.type(file) == "file" and io.open(file, "rb") or nil
   return handle and (handle:read(512) or ""):match("^[^\r\n]*")
+end
+
+---@param line string a program's first
+---@return { shebang?: string, interpreter?: string[] }
+local function way_to_start(line)
+  local interpreter, argument = line:match("^#!%s*(%S+)%s*(.-)%s*$")
+  if interpreter and (line .. " "):find("[/%s]node%s") then return { shebang = line } end
+  if not interpreter and not line:find("^\127ELF") then return {} end
+  return { interpreter = { interpreter, argument ~= "" and argument or nil } }
 end
 
 ---@param command string
@@ -39,7 +50,8 @@ local function in_folder(command, folder, file, where, shipped, bundled)
   if not line then return errors.mistake("the command %s is %s, which %s lacks", command, file, where) end
   local stamp =
     hash.of(file, line:match("^#!.*") or "", shipped.apps and 1 or 0, shipped.libraries and 1 or 0, bundled or "")
-  return { command = command, program = program, first_line = line, folder = folder, stamp = stamp, shipped = shipped }
+  local found = { command = command, program = program, folder = folder, stamp = stamp, shipped = shipped }
+  return lists.merge(found, way_to_start(line))
 end
 
 ---The codebase's own build, which must be up to date.
@@ -92,33 +104,18 @@ function build.at(codebase, package, command, source)
   local unpack, line = require("tcm.pack.unpack"), first_line(source)
   local is_tarball = line and (line:find("^\31\139") or source:find("%.tgz$") or source:find("%.tar[.%l]*$"))
   if line and not is_tarball then
-    return {
-      command = command,
-      program = source,
-      first_line = line,
-      foreign = source,
-      stamp = hash.of("foreign"),
-      shipped = {},
-    }
+    local lone = { command = command, program = source, foreign = source, stamp = hash.of("foreign"), shipped = {} }
+    return lists.merge(lone, way_to_start(line))
   elseif not line and files.type(source) ~= "directory" then
-    errors.mistake(
-      "the build of %s, %s, %s",
-      command,
-      source,
-      files.type(source) and "can't be read" or "does not exist"
-    )
+    local problem = files.type(source) and "can't be read" or "does not exist"
+    errors.mistake("the build of %s, %s, %s", command, source, problem)
   end
   local folder = is_tarball and unpack.tarball(codebase, source, package.folder) or source
   if not files.type(folder .. "/package.json") then
     errors.mistake("the build of %s, %s, has no package.json", command, source)
   end
-  return unpacked(
-    codebase,
-    package,
-    command,
-    source,
-    is_tarball and folder or unpack.folder(codebase, source, package.folder)
-  )
+  if not is_tarball then folder = unpack.folder(codebase, source, package.folder) end
+  return unpacked(codebase, package, command, source, folder)
 end
 
 return build

@@ -1,6 +1,7 @@
 -- A command may tell its suite where a file of its build is, for the suite or another command to use. Against the
 -- codebase's own build that looks like any path of the codebase. So what a suite used in the package's folder counts
 -- as the build's too, unless it is known to be the suite's: its namespace, what that imports, and its runner's files.
+-- If the command was seen to write out where it lies, or could not be watched, not even those are known to be.
 local imported = require("tcm.suites.imported")
 local lists = require("tcm.lists")
 local names = require("tcm.names")
@@ -50,6 +51,7 @@ end
 ---@param build Build the codebase's own
 ---@param observed Observation
 return function(codebase, test, build, observed)
+  local may_have_told = observed.located or build.interpreter ~= nil
   local is_own = is_of_suite(codebase, test, build)
   local loaded = loaded_by_suite(codebase, test, observed.scripts, is_own)
   local known = lists.set(lists.map(observed.inputs, function(input) return input.kind .. " " .. input.name end))
@@ -59,7 +61,7 @@ return function(codebase, test, build, observed)
   ---@return string?
   local function name_in_build(name, by_loader)
     local file = not name:find("^[/<]") and path.resolve(codebase.root, name)
-    if not file or is_own(file) or by_loader and loaded[file] then return nil end
+    if not file or not may_have_told and (is_own(file) or by_loader and loaded[file]) then return nil end
     local in_build, plain = names.of(codebase, file, build.command)
     return plain and in_build or nil
   end

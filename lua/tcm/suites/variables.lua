@@ -25,6 +25,12 @@ local function set_by_outer_tcm()
   return listed
 end
 
+---Where runners go if the state folder forbids running programs. No path in these is an input.
+---@return string[]
+local function spare_homes()
+  return { require("tcm.scratch").for_assets(), (uv.os_homedir() or "") .. "/.cache/tcm-runners" }
+end
+
 ---The value that the caller gave a command's variable, unless that came from a tcm.
 ---@param codebase Codebase
 ---@param command string
@@ -33,8 +39,9 @@ function variables.of_caller(codebase, command)
   local name = variables.name(command)
   local value = os.getenv(name)
   if not value or value == "" or set_by_outer_tcm()[name] then return nil end
+  local function holds_it(home) return path.parent(path.parent(value)) == home .. "/made" end
   local is_runner = path.base(value) == command .. ".cjs"
-    and path.parent(path.parent(value)) == codebase.state_dir .. "/made"
+    and (holds_it(codebase.state_dir) or lists.find(spare_homes(), holds_it))
   return not is_runner and value or nil
 end
 
@@ -48,19 +55,6 @@ local function of_shipped(shipped)
   return env
 end
 
----How a runner starts a build's program: as a script in its own process, or as another program.
----@param build Build
----@return string shebang
----@return string start the field of the runner's `run` that says so
-local function way_to_start(build)
-  local interpreter, argument = build.first_line:match("^#!%s*(%S+)%s*(.-)%s*$")
-  local script = "script: " .. json.encode(build.program)
-  if interpreter and (build.first_line .. " "):find("[/%s]node%s") then return build.first_line, script end
-  if not interpreter and not build.first_line:find("^\127ELF") then return "#!/usr/bin/env node", script end
-  local argv = lists.concat({ interpreter }, { argument ~= "" and argument or nil }, { build.program })
-  return "#!/usr/bin/env node", "argv: " .. json.encode(argv)
-end
-
 ---The runner of a build: a script that is both a program and an argument for `node`.
 ---@param codebase Codebase
 ---@param build Build
@@ -69,20 +63,30 @@ local function runner(codebase, build)
   local env =
     lists.merge(of_shipped(build.shipped), { TCM_COMMAND = build.command, TCM_COMMAND_FOLDER = build.folder or false })
   local fields = lists.map(lists.sorted_keys(env), function(name) return name .. ": " .. json.encode(env[name]) end)
-  local shebang, start = way_to_start(build)
+  local shebang = build.shebang or "#!/usr/bin/env node"
+  local start = build.interpreter and "argv: " .. json.encode(lists.concat(build.interpreter, { build.program }))
+    or "script: " .. json.encode(build.program)
   local body = require("tcm.host.assets").get("suites/runner.cjs")
   local text = ("%s\n%s\nrun({ env: { %s }, %s });\n"):format(shebang, body, table.concat(fields, ", "), start)
   local name = "/" .. build.command .. ".cjs"
-  local file = made.folder(
-    codebase.state_dir,
-    hash.of("runner", text),
-    function(draft) made.check(files.write(draft .. name, text, tonumber("700", 8))) end
-  ) .. name
-  if not uv.fs_access(file, "X") then
-    local problem = "%s forbids running programs, so %s works only as an argument of node; set TCM_STATE_DIR"
-    require("tcm.events").warning(problem, codebase.state_dir, variables.name(build.command))
+
+  ---@param home string
+  ---@return string
+  local function place_in(home)
+    local function fill(draft) made.check(files.write(draft .. name, text, tonumber("700", 8))) end
+    return made.folder(home, hash.of("runner", text), fill) .. name
   end
-  return file
+
+  local proper = place_in(codebase.state_dir)
+  if uv.fs_access(proper, "X") then return proper end
+  for _, home in ipairs(spare_homes()) do
+    local file = files.private_folder(home) and uv.fs_access(home, "W") and place_in(home)
+    if file and uv.fs_access(file, "X") then return file end
+  end
+  local problem = "%s forbids running programs, as do the temporary and home folders, so %s works only as an argument "
+    .. "of node; set TCM_STATE_DIR"
+  require("tcm.events").warning(problem, codebase.state_dir, variables.name(build.command))
+  return proper
 end
 
 ---@param codebase Codebase

@@ -11,6 +11,7 @@ local names = require("tcm.names")
 ---@field own_scripts? Script[] likewise
 ---@field outputs string[] the names of what it wrote, made or removed
 ---@field doubts Doubt[] with any, the pass is not kept
+---@field located? boolean a command wrote out the path of its folder
 ---@field counted integer the sum of V8's counts
 
 ---@class Observer
@@ -75,6 +76,7 @@ function Observer.observe(trace, wanted, made)
   for _, told in ipairs(self:told("doubt")) do
     self:doubt(told:match("^(%S*) (.*)$"))
   end
+  self.observation.located = self.facts.located ~= nil
   local ran = require("tcm.trace.scripts").observe(self)
   require("tcm.trace.programs").observe(self)
   require("tcm.trace.variables").observe(self)
