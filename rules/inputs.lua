@@ -82,11 +82,24 @@ tcm.rule {
   name = "program_inputs",
   type = "function",
   returns = "table",
-  help = "The files that a program which can't be followed reads, as absolute paths, or nil if they are not known.",
-  ---@param program UnfollowedProgram
+  help = "The files that a program which can't be followed, or a static service, reads; nil if they are not known.",
+  ---@param program StaticProgram
   ---@return string[]?
   default = function(program)
     -- Asked only to transform, esbuild gets each text through a pipe.
     if program.name == "esbuild" and program.service and not program.bundled then return {} end
+  end,
+}
+
+tcm.rule {
+  name = "names_sought",
+  type = "function",
+  returns = "table",
+  help = "The names for which a static program lists the folders above the codebase; nil if it may want any.",
+  ---@param program string its name
+  ---@return string[]?
+  default = function(program)
+    if program ~= "esbuild" then return nil end
+    return { "package.json", "tsconfig.json", "jsconfig.json", "node_modules", ".pnp.cjs", ".pnp.js", ".pnp.data.json" }
   end,
 }

@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const net = require('node:net');
 const path = require('node:path');
 const { test } = require('node:test');
-const { check, chmod } = require('./support/inputs.js');
+const { check, chmod, compiled } = require('./support/inputs.js');
 const { project, spec, until } = require('./support/project.js');
 
 /** A test that depends on MODE, and on no other variable. */
@@ -28,15 +28,6 @@ const readsAll = (code, files) => ({
 const PASSES_OPTIONS = "const options = { env: { ...process.env } }; run('true', [], options);";
 
 const worker = (code, options = '') => `new (require('worker_threads').Worker)('${code}', { eval: true, ${options} });`;
-
-/** Builds a program from the body of its `main`. */
-const compiled =
-  (name, body, ...flags) =>
-  (sample) => {
-    const headers = ['fcntl', 'glob', 'spawn', 'stdio', 'stdlib', 'sys/wait', 'unistd'];
-    const input = `${headers.map((header) => `#include <${header}.h>\n`).join('')} int main(void) { ${body} return 0; }`;
-    execFileSync('cc', ['-w', '-xc', '-', '-o', sample.path(name), ...flags], { input });
-  };
 
 test('variables count as they are read', (t) =>
   check(t, {
@@ -184,22 +175,6 @@ test('other programs are followed, or the pass is not kept', (t) =>
       code: "sh('(sleep 0.2; cat late.txt) >/dev/null 2>&1 &');",
       change: { 'late.txt': 'two' },
     },
-    fixed: { before: compiled('fixed', '', '-static'), code: "run('./fixed');", unkept: /ran fixed/ },
-    wrapper: {
-      before: compiled('wrapper', 'execl("/bin/true", "true", 0);', '-static'),
-      code: "sh('./wrapper');",
-      unkept: /ran wrapper/,
-    },
-    known: {
-      files: {
-        '.tcm/rules/known.lua': `require("tcm").rules.program_inputs = function(program)
-          return program.name == "known" and { "known.txt" } or nil
-        end`,
-      },
-      before: compiled('known', '', '-static'),
-      code: "run('./known');",
-      change: { 'known.txt': '' },
-    },
     globbing: {
       before: compiled('globbing', 'glob("*", 0, 0, &(glob_t){0});'),
       code: "run('./globbing');",
@@ -211,15 +186,6 @@ test('other programs are followed, or the pass is not kept', (t) =>
       unkept: /ran a tcm/,
     },
   }));
-
-test('esbuild is known while it only transforms', (t) => {
-  const esbuild = `require(${JSON.stringify(require.resolve('esbuild'))})`;
-  return check(t, {
-    transforms: { code: `${esbuild}.transform('let a: 1', { loader: 'ts' });` },
-    bundles: { code: `${esbuild}.build({ entryPoints: ['lib.js'], write: false });`, unkept: /ran esbuild/ },
-    bundlesAtOnce: { code: `${esbuild}.buildSync({ entryPoints: ['lib.js'], write: false });`, unkept: /esbuild/ },
-  });
-});
 
 test('only servers that the test started, or trusted ones, leave it kept', async (t) => {
   const socket = path.join(project(t).scratch, 'socket');

@@ -50,14 +50,6 @@ void environment_set_command(const char *command) {
   log_forget();
 }
 
-static size_t count_of(char *const *environment) {
-  size_t count = 0;
-  while (environment && environment[count]) {
-    count++;
-  }
-  return count;
-}
-
 static const char *find_or_empty(char *const *environment, const char *name) {
   const char *value = environment_find(environment, name);
   return value ? value : "";

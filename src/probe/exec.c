@@ -6,9 +6,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "trace/linking.h"
+
 #define DEFAULT_PATH "/bin:/usr/bin"
 
-static void note_child(pid_t child, pid_t parent) {
+void note_child(pid_t child, pid_t parent) {
   log_append((TraceRecord){.op = TRACE_FORK, .pid = child, .other = parent}, "");
 }
 
@@ -44,7 +46,7 @@ static const char *search(const char *program, char out[PATH_MAX]) {
   }
 }
 
-static void note_program(int folder, const char *path) {
+void note_program(int folder, const char *path) {
   note_use(TRACE_STAT, folder, path, FOLLOW);
   note_use(TRACE_READ, folder, path, FOLLOW);
 }
@@ -76,9 +78,32 @@ static int failed(int result) {
 
 typedef char *const *strings;
 
+static bool is_for_follower(const char *path, strings arguments) {
+  KEEP_ERRNO;
+  return probe_active() && arguments && *arguments && needs_follower(SYSCALL, path);
+}
+
+#define HOST_ARGUMENTS 4
+
+static strings hand_over(const char *path, strings arguments, const char **room) {
+  const char *first[HOST_ARGUMENTS] = {"sh", "-c", FOLLOWER_SCRIPT, path};
+  memcpy(mempcpy((void *)room, (void *)first, sizeof first), (const void *)arguments,
+         (count_of(arguments) + 1) * sizeof *arguments);
+  return (strings)room;
+}
+
+// A program that the probe can't enter is started through the follower.
+#define REDIRECT(program, path, arguments)                                                                             \
+  if (is_for_follower(path, arguments)) {                                                                              \
+    (arguments) = hand_over(path, arguments,                                                                           \
+                            (const char **)alloca((HOST_ARGUMENTS + count_of(arguments) + 1) * sizeof(char *)));       \
+    (program) = FOLLOWER_HOST;                                                                                         \
+  }
+
 WRAP(int, execve, (const char *path, strings arguments, strings environment)) {
   note_program(AT_FDCWD, path);
   announce(0, AT_FDCWD, path, arguments);
+  REDIRECT(path, path, arguments)
   return failed(REAL(execve)(path, arguments, RESTORED(environment)));
 }
 
@@ -97,6 +122,7 @@ WRAP(int, execvpe, (const char *program, strings arguments, strings environment)
   const char *path = search(program, found);
   note_program(AT_FDCWD, path);
   announce(0, AT_FDCWD, path, arguments);
+  REDIRECT(program, path, arguments)
   return failed(REAL(execvpe)(program, arguments, RESTORED(environment)));
 }
 
@@ -147,7 +173,9 @@ WRAP(int, execle, (const char *path, char *first, ...)) {
     const char *path = where;                                                                                          \
     pid_t child = 0;                                                                                                   \
     note_program(AT_FDCWD, path);                                                                                      \
-    int error = REAL(name)(&child, program, actions, attributes, arguments, RESTORED(environment));                    \
+    strings passed = arguments;                                                                                        \
+    REDIRECT(program, path, passed)                                                                                    \
+    int error = REAL(name)(&child, program, actions, attributes, passed, RESTORED(environment));                       \
     if (error == 0) {                                                                                                  \
       announce(child, AT_FDCWD, path, arguments);                                                                      \
       *(out ? out : &child) = child;                                                                                   \
@@ -161,7 +189,7 @@ SPAWNING(posix_spawnp, search(program, found))
 // These start a shell by inner calls. It checks in by itself, unless the probe's variables are gone.
 static void note_shell(const char *function) {
   if (probe_active() && !(environment_find(environ, "LD_PRELOAD") && environment_find(environ, "TCM_TRACE"))) {
-    log_fact("blind", function, strlen(function));
+    log_blind(function);
   }
 }
 

@@ -4,19 +4,22 @@ const { onBuiltin, replace } = require('./disguise.cjs');
 const { Mode, before, binding, fact, hasMode } = require('./inputs-channel.cjs');
 const env = require('./inputs-env.cjs');
 
-// esbuild is a static program, so its reads can't be followed; whether it makes any shows in what it is asked. A request
-// is a map that starts with its command, and a string is a 3, four bytes of length, and its text.
+// One esbuild may serve a runner and many tests, and its reads count for those that ask it for more than to transform. A
+// request is a map that starts with its command, and a string is a 3, four bytes of length, and its text.
 // eslint-disable-next-line no-control-regex -- the protocol is binary
 const READS_FILES = /command\x03[^]{4}(?!transform|format-msgs|analyze-metafile)/;
 const HEAD_BYTES = 64;
 
 const { apply, construct } = Reflect;
 
-/** @param {unknown} packet */
-function inspectRequest(packet) {
+/**
+ * @param {number} pid of the service
+ * @param {unknown} packet
+ */
+function inspectRequest(pid, packet) {
   if (!ArrayBuffer.isView(packet) || hasMode(Mode.TRANSFORMER)) return;
   const head = Buffer.from(packet.buffer, packet.byteOffset, Math.min(packet.byteLength, HEAD_BYTES));
-  if (READS_FILES.test(head.toString('latin1'))) fact('bundled', 'esbuild');
+  if (READS_FILES.test(head.toString('latin1'))) fact('bundled', `${pid}`);
 }
 
 /**
@@ -28,8 +31,13 @@ function watchSpawn(spawn) {
     if (options?.envPairs?.includes(`TCM_TRACE=${env.own.TCM_TRACE}`)) env.notePassing();
     const result = apply(spawn, this, [options]);
     if (options.args?.[1]?.startsWith('--service=')) {
-      if (this.stdin) replace(this.stdin, 'write', before(inspectRequest));
-      else inspectRequest(options.stdio?.[0]?.input);
+      if (this.stdin)
+        replace(
+          this.stdin,
+          'write',
+          before((packet) => inspectRequest(this.pid, packet)),
+        );
+      else inspectRequest(result.pid, options.stdio?.[0]?.input);
     }
     return result;
   };

@@ -12,6 +12,7 @@
 static TraceHeader *header;
 static uint64_t capacity; // bytes of the log that this process has mapped
 static bool attached;
+static pid_t spoken_for;
 
 // Hashes of what was logged, one a slot: a collision costs a repeated record and nothing else.
 static uint64_t recent[RECENT_SLOTS];
@@ -28,7 +29,8 @@ static void attach(void) {
   KEEP_ERRNO;
   const char *folder = environment_find(environ, "TCM_TRACE");
   char path[PATH_MAX];
-  if (!folder || snprintf(path, sizeof path, "%s/" TRACE_LOG_NAME, folder) >= PATH_MAX) {
+  // A Go program is the follower's, since the probe would see only a part of its calls.
+  if (!folder || program_is_go() || snprintf(path, sizeof path, "%s/" TRACE_LOG_NAME, folder) >= PATH_MAX) {
     return;
   }
   int file = (int)SYSCALL(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
@@ -83,7 +85,7 @@ void log_append(TraceRecord record, const char *text) {
   uint8_t op = record.op;
   record.op = 0;
   record.size = (uint16_t)size;
-  record.pid = record.pid ? record.pid : getpid();
+  record.pid = record.pid ? record.pid : spoken_for ? spoken_for : getpid();
   __atomic_store_n(&slot->size, record.size, __ATOMIC_SEQ_CST);
   *slot = record;
   memcpy(slot + 1, text, length);
@@ -92,8 +94,13 @@ void log_append(TraceRecord record, const char *text) {
 
 bool log_once(TraceRecord record, const char *text) {
   record.shared = node_shares();
-  const uint64_t state[] = {
-      __atomic_load_n(&era, __ATOMIC_RELAXED), record.op, record.found, record.shared, record.inode, record.version};
+  const uint64_t state[] = {__atomic_load_n(&era, __ATOMIC_RELAXED),
+                            record.op,
+                            record.found,
+                            record.shared,
+                            record.inode,
+                            record.version,
+                            spoken_for};
   uint64_t hash = trace_hash(0, text, strlen(text));
   for (size_t i = 0; i < sizeof state / sizeof *state; i++) hash = trace_mix(hash ^ state[i]);
   uint64_t *slot = &recent[hash % RECENT_SLOTS];
@@ -105,6 +112,8 @@ bool log_once(TraceRecord record, const char *text) {
 
 void log_forget(void) { __atomic_fetch_add(&era, 1, __ATOMIC_RELAXED); }
 
+void log_speak_for(pid_t pid) { spoken_for = pid; }
+
 void log_fact(const char *topic, const char *subject, size_t length) {
   char text[PATH_MAX];
   if (!probe_active() || node_mutes()) {
@@ -115,3 +124,5 @@ void log_fact(const char *topic, const char *subject, size_t length) {
   *(char *)mempcpy(end, subject, length < room ? length : room) = 0;
   log_once((TraceRecord){.op = TRACE_FACT}, text);
 }
+
+void log_blind(const char *what) { log_fact("blind", what, strlen(what)); }

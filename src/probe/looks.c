@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <glob.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 
 #include "probe/open.h"
 
@@ -16,11 +17,17 @@
 
 static Following following_of(int flags) { return flags & AT_SYMLINK_NOFOLLOW ? NO_FOLLOW : FOLLOW; }
 
-// An empty path is a stat of a descriptor, whose opening was noted.
-static void note_stat(int folder, const char *path, int flags) {
-  if (path && *path) {
-    note_use(TRACE_STAT, folder, path, following_of(flags));
-  }
+// Only a file that is being read matters: of one that is written, a program asks how to write it.
+static void note_open_file(int file) {
+  KEEP_ERRNO;
+  struct stat status;
+  if (!probe_active() || node_is_this_program() || SYSCALL(SYS_fstat, file, &status) != 0) return;
+  if (S_ISREG(status.st_mode) && status.st_nlink > 0 && (SYSCALL(SYS_fcntl, file, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    note_use(TRACE_STAT, file, "", FOLLOW);
+}
+
+void note_stat(int folder, const char *path, int flags) {
+  path &&*path ? note_use(TRACE_STAT, folder, path, following_of(flags)) : note_open_file(folder);
 }
 
 static int stat_at(int folder, const char *path, void *out, int flags) {
@@ -28,7 +35,12 @@ static int stat_at(int folder, const char *path, void *out, int flags) {
   return (int)SYSCALL(SYS_newfstatat, folder, path, out, flags);
 }
 
-static void note_access(int folder, const char *path, int mode, int flags) {
+static int stat_open(int file, void *out) {
+  note_open_file(file);
+  return (int)SYSCALL(SYS_fstat, file, out);
+}
+
+void note_access(int folder, const char *path, int mode, int flags) {
   note_use(mode == F_OK ? TRACE_LOOK : TRACE_STAT, folder, path, following_of(flags));
 }
 
@@ -48,15 +60,18 @@ static void note_steps(const char *path) {
 
 static void note_listing(int folder, const char *path) { note_use(TRACE_LIST, folder, path, FOLLOW); }
 
-// libc walks these trees by inner calls, which can't be wrapped.
-static void note_blind(const char *function) { log_fact("blind", function, strlen(function)); }
-
 // The names with "x" are those of programs built for glibc before 2.33, as Node's own builds are.
+// libc walks the trees of `glob`, `ftw` and `fts` by inner calls, which can't be wrapped.
 #define WRAP_LOOKS(bits)                                                                                               \
   WRAP(int, stat##bits, (const char *path, void *out)) { return stat_at(AT_FDCWD, path, out, 0); }                     \
   WRAP(int, lstat##bits, (const char *path, void *out)) { return stat_at(AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW); }  \
   WRAP(int, fstatat##bits, (int folder, const char *path, void *out, int flags)) {                                     \
     return stat_at(folder, path, out, flags);                                                                          \
+  }                                                                                                                    \
+  WRAP(int, fstat##bits, (int file, void *out)) { return stat_open(file, out); }                                       \
+  WRAP(int, __fxstat##bits, (int version, int file, void *out)) {                                                      \
+    (void)version;                                                                                                     \
+    return stat_open(file, out);                                                                                       \
   }                                                                                                                    \
   WRAP(int, __xstat##bits, (int version, const char *path, void *out)) {                                               \
     (void)version;                                                                                                     \
@@ -76,12 +91,12 @@ static void note_blind(const char *function) { log_fact("blind", function, strle
   NOTING(int, scandirat##bits, (int folder, const char *path, void *out, void *filter, void *order),                   \
          (folder, path, out, filter, order), note_listing(folder, path))                                               \
   NOTING(int, glob##bits, (const char *pattern, int flags, void *failed, void *out), (pattern, flags, failed, out),    \
-         if (!(flags & GLOB_ALTDIRFUNC)) note_blind("glob"))                                                           \
-  NOTING(int, ftw##bits, (const char *path, void *visit, int depth), (path, visit, depth), note_blind("ftw"))          \
+         if (!(flags & GLOB_ALTDIRFUNC)) log_blind("glob"))                                                            \
+  NOTING(int, ftw##bits, (const char *path, void *visit, int depth), (path, visit, depth), log_blind("ftw"))           \
   NOTING(int, nftw##bits, (const char *path, void *visit, int depth, int flags), (path, visit, depth, flags),          \
-         note_blind("nftw"))                                                                                           \
+         log_blind("nftw"))                                                                                            \
   NOTING(void *, fts##bits##_open, (void *paths, int options, void *order), (paths, options, order),                   \
-         note_blind("fts_open"))
+         log_blind("fts_open"))
 
 WRAP_LOOKS()
 WRAP_LOOKS(64)

@@ -48,7 +48,7 @@ static bool write_local(const struct sockaddr *address, socklen_t size, char out
 }
 
 // The subject is "tcp HOST:PORT", "udp HOST:PORT" or "unix PATH".
-static void note_address(const char *topic, int socket, const struct sockaddr *address, socklen_t size) {
+void note_address(const char *topic, int socket, const struct sockaddr *address, socklen_t size) {
   KEEP_ERRNO;
   char text[LONGEST_ADDRESS];
   char host[INET6_ADDRSTRLEN + 2];
@@ -64,7 +64,7 @@ static void note_address(const char *topic, int socket, const struct sockaddr *a
   }
 }
 
-static void note_serving(int socket) {
+void note_serving(int socket) {
   KEEP_ERRNO;
   struct sockaddr_storage address = {0};
   socklen_t size = sizeof address;
@@ -73,41 +73,43 @@ static void note_serving(int socket) {
   }
 }
 
-WRAP(int, bind, (int socket, const struct sockaddr *address, socklen_t size)) {
-  int result = REAL(bind)(socket, address, size);
+void note_bind(int socket, const struct sockaddr *address, socklen_t size, bool bound) {
   KEEP_ERRNO;
   char path[PATH_MAX];
-  if (!address || !probe_active()) {
-    return result;
-  }
+  if (!address || !probe_active()) return;
   if (address->sa_family == AF_UNIX && write_local(address, size, path) && *path == '/') {
-    result == 0 ? note_write(TRACE_REPLACE, AT_FDCWD, path, NO_FOLLOW, TRACE_MISSING)
-                : note_use(TRACE_LOOK, AT_FDCWD, path, NO_FOLLOW);
+    bound ? note_write(TRACE_REPLACE, AT_FDCWD, path, NO_FOLLOW, TRACE_MISSING)
+          : note_use(TRACE_LOOK, AT_FDCWD, path, NO_FOLLOW);
   }
-  if (result == 0 && type_of(socket) == SOCK_DGRAM) {
-    note_serving(socket);
+  if (bound && type_of(socket) == SOCK_DGRAM) note_serving(socket);
+}
+
+// A call counts even if nobody answers: another time, somebody may.
+void note_connect(int socket, const struct sockaddr *address, socklen_t size, bool connected) {
+  KEEP_ERRNO;
+  char path[PATH_MAX];
+  if (!connected && errno == ENOENT && address->sa_family == AF_UNIX && write_local(address, size, path)) {
+    note_use(TRACE_LOOK, AT_FDCWD, path, FOLLOW); // nobody will while there is no such file
+  } else {
+    note_address("calls", socket, address, size);
   }
+}
+
+WRAP(int, bind, (int socket, const struct sockaddr *address, socklen_t size)) {
+  int result = REAL(bind)(socket, address, size);
+  note_bind(socket, address, size, result == 0);
   return result;
 }
 
 WRAP(int, listen, (int socket, int backlog)) {
   int result = REAL(listen)(socket, backlog);
-  if (result == 0) {
-    note_serving(socket);
-  }
+  if (result == 0) note_serving(socket);
   return result;
 }
 
-// A call counts even if nobody answers: another time, somebody may.
 WRAP(int, connect, (int socket, const struct sockaddr *address, socklen_t size)) {
   int result = REAL(connect)(socket, address, size);
-  KEEP_ERRNO;
-  char path[PATH_MAX];
-  if (result != 0 && errno == ENOENT && address->sa_family == AF_UNIX && write_local(address, size, path)) {
-    note_use(TRACE_LOOK, AT_FDCWD, path, FOLLOW); // nobody will while there is no such file
-  } else {
-    note_address("calls", socket, address, size);
-  }
+  note_connect(socket, address, size, result == 0);
   return result;
 }
 

@@ -29,6 +29,7 @@ static bool manifests_are_announced;
 
 // A Node that will run the preload, and has not come to that yet.
 static bool starting;
+static bool is_node;
 
 // Hashes of the paths that the loader is about to open, maybe on another thread. Each excuses one
 // opening, so any other read of the same file still counts as reading its text.
@@ -50,6 +51,8 @@ static bool swap_loading(const char *path, bool add) {
 static int mode(void) { return thread_mode | __atomic_load_n(&process_mode, __ATOMIC_RELAXED); }
 
 bool node_mutes(void) { return mode() & MUTED; }
+
+bool node_is_this_program(void) { return is_node; }
 
 bool node_is_starting(void) { return __atomic_load_n(&starting, __ATOMIC_RELAXED); }
 
@@ -112,7 +115,7 @@ void node_start(const char *program, char *const *arguments) {
     runs_script |= strcmp(*arguments, "--run") == 0 || starts_with(*arguments, "--run=");
   }
   if (restricted) environment_drop_preload(); // it would be refused, and end the program
-  starting = manifests_are_announced = !restricted && !runs_script;
+  is_node = starting = manifests_are_announced = !restricted && !runs_script;
 }
 
 bool node_hears(const char *path) {

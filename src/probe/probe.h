@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -48,6 +49,12 @@ static inline void probe_restore_errno(const int *kept) { errno = *kept; }
 
 static inline bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
+static inline size_t count_of(char *const *strings) {
+  size_t count = 0;
+  while (strings && strings[count]) count++;
+  return count;
+}
+
 // log.c
 bool probe_active(void); // whether this process belongs to a traced run
 TraceHeader *log_header(void);
@@ -55,6 +62,8 @@ void log_append(TraceRecord record, const char *text);
 bool log_once(TraceRecord record, const char *text); // once a section; whether this was the time
 void log_forget(void);                               // `log_once` starts anew
 void log_fact(const char *topic, const char *subject, size_t length);
+void log_blind(const char *what); // something was used whose reads can't be followed
+void log_speak_for(pid_t pid);    // from now on, records are of that process
 
 // paths.c
 typedef enum { NO_FOLLOW, FOLLOW } Following;
@@ -64,11 +73,26 @@ void note_write(TraceOp op, int folder, const char *path, Following following, F
 Found path_found(int folder, const char *path, Following following);
 bool path_absolute(int folder, const char *path, char out[PATH_MAX]);
 
+// looks.c
+void note_stat(int folder, const char *path, int flags); // an empty `path` is the descriptor `folder` itself
+void note_access(int folder, const char *path, int mode, int flags);
+
+// network.c
+void note_address(const char *topic, int socket, const struct sockaddr *address, socklen_t size);
+void note_serving(int socket);
+void note_bind(int socket, const struct sockaddr *address, socklen_t size, bool bound);
+void note_connect(int socket, const struct sockaddr *address, socklen_t size, bool connected); // `errno` says why not
+
+// exec.c
+void note_child(pid_t child, pid_t parent);
+void note_program(int folder, const char *path);
+
 // node.c
 void node_start(const char *program, char *const *arguments);
 void node_forked(void);            // in the child, where no JavaScript runs
 bool node_hears(const char *path); // takes a message that is dressed as a path
 bool node_mutes(void);             // nothing that this thread does counts now
+bool node_is_this_program(void);   // with the preload, which tells the rest
 bool node_is_starting(void);       // only its own code has run so far
 bool node_shares(void);            // what it does counts outside the open sections
 TraceOp node_refine(TraceOp op, const char *path);
@@ -90,7 +114,15 @@ void shell_start(const char *program, char *const *arguments);
 void shell_note_script(int folder, const char *path);
 
 // program.c
+// Of the program that `link` leads to. False if that can't be read.
+bool note_start(TraceOp op, const char *link, pid_t pid, pid_t parent, char program[PATH_MAX]);
+
+// libraries.c
+bool program_is_go(void);
 void note_libraries(void);
+
+// follower.c
+void follower_take_over(char *const *arguments); // returns unless these are FOLLOWER_HOST's
 
 // lifeline.c
 void lifeline_tie(void);

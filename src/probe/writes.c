@@ -1,30 +1,62 @@
 // Making, changing, moving and removing files.
-#include "probe/probe.h"
+#include "probe/writes.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
 static Following following_of(TraceOp op) { return op == TRACE_CHANGE || op == TRACE_EDIT ? FOLLOW : NO_FOLLOW; }
 
-// A write that fails has learnt something of what is there.
-static void note_outcome(int result, TraceOp op, int folder, const char *path, Found before) {
-  Following following = following_of(op);
-  if (result != 0) {
-    note_use(errno == ENOTEMPTY ? TRACE_LIST : TRACE_LOOK, folder, path, following);
-  } else if (path) {
-    note_write(op, folder, path, following, before);
-  }
+// Each needs the path to be there, or to be free.
+Change change_begin(TraceOp op, Place place) {
+  if (op != TRACE_REMOVE) note_use(TRACE_LOOK, place.folder, place.path, following_of(op));
+  return (Change){.op = op, .place = place, .before = note_before(place.folder, place.path, following_of(op))};
 }
 
-// Each needs the path to be there, or to be free.
-#define WRITING(name, parameters, arguments, op, folder)                                                               \
+Change symlink_begin(Place place) {
+  if (probe_active()) __atomic_store_n(&log_header()->links_made, 1, __ATOMIC_RELAXED);
+  return (Change){.op = TRACE_REPLACE, .place = place, .is_symlink = true};
+}
+
+// Whoever reads the new name reads the old file, so it is read now. Linking changes its ctime.
+Change link_begin(Place from, Place place, int flags) {
+  Following following = flags & AT_SYMLINK_FOLLOW ? FOLLOW : NO_FOLLOW;
+  note_use(TRACE_READ, from.folder, from.path, following);
+  note_before(from.folder, from.path, following);
+  return (Change){.op = TRACE_REPLACE, .place = place};
+}
+
+Change rename_begin(Place from, Place place, unsigned flags) {
+  note_use(TRACE_READ, from.folder, from.path, NO_FOLLOW);
+  if (flags & RENAME_EXCHANGE) note_use(TRACE_READ, place.folder, place.path, NO_FOLLOW);
+  Found moved = note_before(from.folder, from.path, NO_FOLLOW);
+  Found before = note_before(place.folder, place.path, NO_FOLLOW);
+  return (Change){.op = TRACE_REPLACE, .place = place, .before = before, .from = from, .moved = moved};
+}
+
+void change_end(const Change *change, bool done) {
+  Place place = change->place, from = change->from;
+  Following following = following_of(change->op);
+  if (!done) { // It has learnt something of what is there.
+    note_use(errno == ENOTEMPTY ? TRACE_LIST : TRACE_LOOK, place.folder, place.path, following);
+    return;
+  }
+  TraceOp leaving = change->moved == TRACE_FOLDER ? TRACE_MOVE : TRACE_REMOVE;
+  if (from.path) note_write(leaving, from.folder, from.path, NO_FOLLOW, change->moved);
+  if (place.path) note_write(change->op, place.folder, place.path, following, change->before);
+  // Of a target that is missing, no path tells.
+  if (change->is_symlink) note_use(TRACE_LOOK, place.folder, place.path, FOLLOW);
+}
+
+#define CHANGING(name, parameters, arguments, begin)                                                                   \
   WRAP(int, name, parameters) {                                                                                        \
-    if ((op) != TRACE_REMOVE) note_use(TRACE_LOOK, folder, path, following_of(op));                                    \
-    Found before = note_before(folder, path, following_of(op));                                                        \
+    Change change = begin;                                                                                             \
     int result = REAL(name) arguments; /* NOLINT(bugprone-macro-parentheses) */                                        \
-    note_outcome(result, op, folder, path, before);                                                                    \
+    change_end(&change, result == 0);                                                                                  \
     return result;                                                                                                     \
   }
+
+#define WRITING(name, parameters, arguments, op, folder)                                                               \
+  CHANGING(name, parameters, arguments, change_begin(op, (Place){folder, path}))
 
 WRITING(mkdir, (const char *path, mode_t mode), (path, mode), TRACE_MAKE_FOLDER, AT_FDCWD)
 WRITING(mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode), TRACE_MAKE_FOLDER, folder)
@@ -63,47 +95,17 @@ WRAP_TEMPORARY()
 WRAP_TEMPORARY(64)
 MAKING(char *, mkdtemp, (char *path), (path), result)
 
-WRAP(int, symlinkat, (const char *target, int folder, const char *path)) {
-  if (probe_active()) {
-    __atomic_store_n(&log_header()->links_made, 1, __ATOMIC_RELAXED);
-  }
-  int result = REAL(symlinkat)(target, folder, path);
-  note_outcome(result, TRACE_REPLACE, folder, path, TRACE_MISSING);
-  if (result == 0) {
-    note_use(TRACE_LOOK, folder, path, FOLLOW); // of a target that is missing, no path tells
-  }
-  return result;
-}
+CHANGING(symlinkat, (const char *target, int folder, const char *path), (target, folder, path),
+         symlink_begin((Place){folder, path}))
+CHANGING(linkat, (int from_folder, const char *from, int folder, const char *path, int flags),
+         (from_folder, from, folder, path, flags), link_begin((Place){from_folder, from}, (Place){folder, path}, flags))
+CHANGING(renameat2, (int from_folder, const char *from, int folder, const char *path, unsigned flags),
+         (from_folder, from, folder, path, flags),
+         rename_begin((Place){from_folder, from}, (Place){folder, path}, flags))
 
 WRAP(int, symlink, (const char *target, const char *path)) { return wrap_symlinkat(target, AT_FDCWD, path); }
 
-// Whoever reads the new name reads the old file, so it is read now. Linking changes its ctime.
-WRAP(int, linkat, (int from_folder, const char *from, int folder, const char *path, int flags)) {
-  Following following = flags & AT_SYMLINK_FOLLOW ? FOLLOW : NO_FOLLOW;
-  note_use(TRACE_READ, from_folder, from, following);
-  note_before(from_folder, from, following);
-  int result = REAL(linkat)(from_folder, from, folder, path, flags);
-  note_outcome(result, TRACE_REPLACE, folder, path, TRACE_MISSING);
-  return result;
-}
-
 WRAP(int, link, (const char *from, const char *path)) { return wrap_linkat(AT_FDCWD, from, AT_FDCWD, path, 0); }
-
-WRAP(int, renameat2, (int from_folder, const char *from, int folder, const char *path, unsigned flags)) {
-
-  note_use(TRACE_READ, from_folder, from, NO_FOLLOW);
-  if (flags & RENAME_EXCHANGE) {
-    note_use(TRACE_READ, folder, path, NO_FOLLOW);
-  }
-  Found moved = note_before(from_folder, from, NO_FOLLOW);
-  Found before = note_before(folder, path, NO_FOLLOW);
-  int result = REAL(renameat2)(from_folder, from, folder, path, flags);
-  if (result == 0) {
-    note_write(moved == TRACE_FOLDER ? TRACE_MOVE : TRACE_REMOVE, from_folder, from, NO_FOLLOW, moved);
-  }
-  note_outcome(result, TRACE_REPLACE, folder, path, before);
-  return result;
-}
 
 WRAP(int, renameat, (int from_folder, const char *from, int folder, const char *path)) {
   return wrap_renameat2(from_folder, from, folder, path, 0);

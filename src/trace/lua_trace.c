@@ -1,6 +1,7 @@
 #include "host/binding.h"
 #include "trace/examine.h"
 #include "trace/fold.h"
+#include "trace/linking.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -81,6 +82,7 @@ static const char *mark_name(uint8_t op) {
     case TRACE_EXEC: return "exec";
     case TRACE_EXEC_FAILED: return "failed";
     case TRACE_START: return "start";
+    case TRACE_WATCH: return "watch";
     case TRACE_COMMAND: return "command";
     case TRACE_BEGIN: return "begin";
     case TRACE_END: return "end";
@@ -197,6 +199,18 @@ static int examine(lua_State *L) {
   return 3;
 }
 
+static int follower(lua_State *L) {
+  if (!needs_follower(syscall, luaL_checkstring(L, 1))) return 0;
+  lua_pushliteral(L, FOLLOWER_HOST);
+  lua_pushliteral(L, FOLLOWER_SCRIPT);
+  return 2;
+}
+
+static int privileged(lua_State *L) {
+  lua_pushboolean(L, is_privileged(syscall, luaL_checkstring(L, 1)));
+  return 1;
+}
+
 static int name_hash(lua_State *L) {
   size_t length;
   const char *name = luaL_checklstring(L, 1, &length);
@@ -222,6 +236,8 @@ int luaopen_tcm_host_trace(lua_State *L) {
                                        {"listing", listing},
                                        {"digest", digest},
                                        {"examine", examine},
+                                       {"follower", follower},
+                                       {"is_privileged", privileged},
                                        {"name_hash", name_hash},
                                        {"memory_file", memory_file},
                                        {0}};

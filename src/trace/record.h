@@ -45,6 +45,7 @@ typedef enum {
   TRACE_EXEC = 'X',
   TRACE_EXEC_FAILED = 'Z',
   TRACE_START = 'S',   // the program in `text` has the probe
+  TRACE_WATCH = 'W',   // the program in `text` is watched by the follower
   TRACE_COMMAND = 'C', // from now on the process is part of this command
   TRACE_BEGIN = 'B',   // of the section in `text`
   TRACE_END = 'E',     // of that section; of all, without a text

@@ -1,5 +1,6 @@
 // Tables of small tests that share one project, so that each costs one run of Node.
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { project } = require('./project.js');
 
@@ -69,4 +70,15 @@ const link = (name, target) => (sample) => {
 
 const chmod = (name, mode) => (sample) => fs.chmodSync(sample.path(name), mode);
 
-module.exports = { check, chmod, link };
+const HEADERS = `dirent dlfcn fcntl glob netinet/in pthread signal spawn stdio stdlib sys/ptrace sys/stat sys/syscall
+  sys/wait unistd`.replace(/\S+/g, '#include <$&.h>\n');
+
+/** Builds a program from the body of its `main`. */
+const compiled =
+  (name, body, ...flags) =>
+  (sample) => {
+    const input = `${HEADERS} int main(int count, char **arguments) { ${body} return 0; }`;
+    execFileSync('cc', ['-w', '-xc', '-', '-o', sample.path(name), ...flags], { input });
+  };
+
+module.exports = { check, chmod, compiled, link };

@@ -5,7 +5,7 @@
 
 ---A record about a process. What the process does until its next mark is this one's span.
 ---@class Mark
----@field what "fork"|"spawn"|"exec"|"failed"|"start"|"command"|"begin"|"end"
+---@field what "fork"|"spawn"|"exec"|"failed"|"start"|"watch"|"command"|"begin"|"end"
 ---@field pid integer
 ---@field parent integer 0 if it does not say
 ---@field text string a program, a command or a section
@@ -87,6 +87,17 @@ function trace.digest(path) end
 ---@param path string
 ---@return integer
 function trace.listing(path) end
+
+---For a static or Go program, how it is handed to the follower: `SHELL -c SCRIPT PATH ARGUMENT0 ARGUMENT1…`.
+---@param path string
+---@return string? shell
+---@return string? script
+function trace.follower(path) end
+
+---Whether a program gets a user, a group or capabilities of its own.
+---@param path string
+---@return boolean
+function trace.is_privileged(path) end
 
 ---The hash by which the probe names a host.
 ---@param name string

@@ -1,6 +1,8 @@
 -- The variables that put a launch under the probe. The probe passes them on to every child.
 local assets = require("tcm.assets")
+local host = require("tcm.host.trace")
 local lists = require("tcm.lists")
+local process = require("tcm.process")
 
 local launch = {}
 
@@ -39,6 +41,15 @@ local function put_first(env, name, item)
   return rest and item .. " " .. rest or item
 end
 
+---A program that the probe can't enter is started through the follower.
+---@param given Launch
+---@return string[]
+local function argv_of(given)
+  local file = process.which(given.argv[1], given.env and given.env.PATH or nil, given.cwd)
+  local shell, script = host.follower(file or "")
+  return shell and lists.concat({ shell, "-c", script, file }, given.argv) or given.argv
+end
+
 ---@param codebase Codebase
 ---@param given TracedLaunch
 ---@param folder string the run's
@@ -58,7 +69,7 @@ function launch.traced(codebase, given, folder)
   )
   env.LD_PRELOAD = put_first(env, "LD_PRELOAD", library)
   env.NODE_OPTIONS = put_first(env, "NODE_OPTIONS", option_for(preload))
-  return lists.merge(given, { env = env })
+  return lists.merge(given, { argv = argv_of(given), env = env })
 end
 
 return launch

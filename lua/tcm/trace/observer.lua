@@ -28,22 +28,40 @@ Observer.__index = Observer
 
 local LAST_BIT = 63
 
+---@param watched table<Execution, true>
 ---@param made? fun(open: table<string, true>): boolean
 ---@return table<integer, integer>
 ---@private
-function Observer:choose_spans(made)
+function Observer:choose_spans(watched, made)
   local chosen, places = {}, {}
+  self.commands = {}
   for index, span in pairs(self.trace.processes.spans) do
-    if self.wanted(span.open) then
+    if watched[span.watched] or not span.watched and self.wanted(span.open) then
       local key = span.command or ""
       local place = places[key] or #self.commands + 1
       places[key], self.commands[place] = place, span.command or false
       chosen[index] = 1 << (math.min(place, LAST_BIT) - 1)
-    elseif made and made(span.open) then
+    elseif made and made(span.open) and not (span.watched and span.watched.service) then
       chosen[index] = 0
     end
   end
   return chosen
+end
+
+---Fills `touches` and `facts` anew.
+---@param watched table<Execution, true> those of the follower's programs that count
+---@param made? fun(open: table<string, true>): boolean
+function Observer:fold(watched, made)
+  local touches, facts = self.trace.log:fold(self:choose_spans(watched, made))
+  self.touches, self.facts = {}, {}
+  for _, touch in ipairs(touches) do
+    self.touches[touch.path] = touch
+  end
+  for _, fact in ipairs(facts) do
+    local topic, subject = fact:match("^(%S*) ?(.*)$")
+    self.facts[topic] = self.facts[topic] or {}
+    table.insert(self.facts[topic], subject)
+  end
 end
 
 ---@param trace Trace
@@ -55,21 +73,10 @@ function Observer.observe(trace, wanted, made)
     trace = trace,
     codebase = trace.codebase,
     wanted = wanted,
-    touches = {},
-    facts = {},
-    commands = {},
     known = {},
     observation = { started = trace.started, inputs = {}, scripts = {}, outputs = {}, doubts = {}, counted = 0 },
   }, Observer)
-  local touches, facts = trace.log:fold(self:choose_spans(made))
-  for _, touch in ipairs(touches) do
-    self.touches[touch.path] = touch
-  end
-  for _, fact in ipairs(facts) do
-    local topic, subject = fact:match("^(%S*) ?(.*)$")
-    self.facts[topic] = self.facts[topic] or {}
-    table.insert(self.facts[topic], subject)
-  end
+  require("tcm.trace.watched").fold(self, made)
   for _, doubt in ipairs(trace.doubts) do
     self:doubt(doubt.reason, doubt.subject)
   end

@@ -8,6 +8,7 @@ local uv = require("luv")
 ---@class TracedSpan
 ---@field open table<string, true> sections, its own and those that it was started in; never changed
 ---@field command? string
+---@field watched? Execution it is the follower's account of this one, or of a process that this one forked
 
 ---One `exec`, or a program that checked in without one being known.
 ---@class Execution
@@ -15,12 +16,14 @@ local uv = require("luv")
 ---@field asked? string the file that was to run
 ---@field service? boolean it was asked to serve its parent
 ---@field program? string what checked in
+---@field watched? boolean by the follower, for want of the probe
 ---@field replaced? boolean the process went on to run another program
 
 ---@class TracedProcess
 ---@field span TracedSpan
 ---@field inherited table<string, true>
 ---@field executions Execution[]
+---@field parent? TracedProcess
 ---@field adopted? boolean its parent is known
 
 ---@class Processes
@@ -31,12 +34,24 @@ Processes.__index = Processes
 
 local OUTSIDE = { open = {} }
 
----@param process TracedProcess
+---@param execution Execution
 ---@param text string
 ---@return Execution
-local function asked_for(process, text)
+local function asked_for(execution, text)
   local file, service = text:gsub("\n%-%-service$", "")
-  return { span = process.span, asked = file, service = service > 0 }
+  execution.asked, execution.service = file, service > 0
+  return execution
+end
+
+---@param process TracedProcess
+---@param program string
+---@return Execution
+local function check_in(process, program)
+  local executions = process.executions
+  if not executions[1] or executions[#executions].program then table.insert(executions, { span = process.span }) end
+  executions[#executions].program = program
+  if #executions > 1 then executions[#executions - 1].replaced = true end
+  return executions[#executions]
 end
 
 ---@type table<string, fun(process: TracedProcess, text: string)>
@@ -44,20 +59,29 @@ local steps = {}
 
 function steps.fork() end
 
+-- It may have checked in already.
 function steps.spawn(process, text)
-  local started = process.executions[1] -- It may have checked in already.
-  process.executions[1] = lists.merge(asked_for(process, text), started)
+  process.executions[1] = asked_for(process.executions[1] or { span = process.span }, text)
 end
 
-function steps.exec(process, text) table.insert(process.executions, asked_for(process, text)) end
+function steps.exec(process, text) table.insert(process.executions, asked_for({ span = process.span }, text)) end
 
 function steps.failed(process) table.remove(process.executions) end
 
+function steps.watch(process, text)
+  local execution = check_in(process, text)
+  execution.watched = true
+  process.span = { open = process.span.open, command = process.span.command, watched = execution }
+end
+
+-- The follower watches what its programs start, until the probe checks in there.
 function steps.start(process, text)
-  local executions = process.executions
-  if not executions[1] or executions[#executions].program then table.insert(executions, { span = process.span }) end
-  executions[#executions].program = text
-  if #executions > 1 then executions[#executions - 1].replaced = true end
+  local watched = process.span.watched
+  if watched and watched == process.executions[#process.executions] and watched.program == text then
+    watched.watched, process.span.watched = nil, nil
+  else
+    check_in(process, text)
+  end
 end
 
 function steps.command(process, text) process.span = { open = process.span.open, command = text } end
@@ -80,7 +104,7 @@ function Processes.new(marks)
     local process = by_pid[mark.pid] or { span = OUTSIDE, inherited = OUTSIDE.open, executions = {} }
     local parent = not process.adopted and by_pid[mark.parent]
     if parent then
-      process.span, process.inherited = parent.span, parent.span.open
+      process.span, process.inherited, process.parent = parent.span, parent.span.open, parent
     end
     process.adopted = true
     steps[mark.what](process, mark.text)

@@ -1,4 +1,5 @@
 -- The programs that ran: which were followed, and which a search of PATH would find.
+local host = require("tcm.host.trace")
 local lists = require("tcm.lists")
 local path = require("tcm.path")
 local process = require("tcm.process")
@@ -7,12 +8,12 @@ local uv = require("luv")
 
 local programs = {}
 
----@class UnfollowedProgram
+---@class StaticProgram
 ---@field name string
 ---@field path string
 ---@field root string the codebase's
 ---@field service boolean its first argument was `--service=…`
----@field bundled boolean esbuild's `build` or `context` was called, by other code than a runner's
+---@field bundled boolean the service was asked for more than to transform texts, by other code than a runner's
 
 -- libc reads these by inner calls.
 local READ_BY_LIBC = "/etc/localtime"
@@ -34,44 +35,90 @@ local function is_binary(file)
   return handle ~= nil and handle:read(4) == "\127ELF"
 end
 
----A static program may start another that checks in for it.
+---Without the follower, a static program may start another that checks in for it.
 ---@param execution Execution
 ---@return boolean
 local function was_followed(execution)
   local asked, program = execution.asked, execution.program
+  if execution.watched then return true end
   return program ~= nil and (not asked or uv.fs_realpath(asked) == program or not is_binary(asked))
 end
 
+---The services that the observed sections asked to bundle. Another section may have started them.
+---@param observer Observer
+---@return table<Execution, true>
+local function bundlers(observer)
+  local by_pid, asked, found = observer.trace.processes.by_pid, {}, {}
+  for _, pid in ipairs(observer:told("bundled")) do
+    asked[by_pid[tonumber(pid)] or false] = true
+  end
+  ---@param each TracedProcess?
+  local function was_asked(each) return each and (asked[each] or was_asked(each.parent)) end
+  for _, each in pairs(next(asked) and by_pid or {}) do
+    for _, execution in ipairs(was_asked(each) and each.executions or {}) do
+      found[execution] = true
+    end
+  end
+  return found
+end
+
+---Those that an observation is about.
+---@param observer Observer
+---@return Execution[]
+function programs.executions(observer)
+  local by_pid, bundled, found = observer.trace.processes.by_pid, bundlers(observer), {}
+  for _, pid in ipairs(lists.sorted_keys(by_pid)) do
+    for _, execution in ipairs(by_pid[pid].executions) do
+      if bundled[execution] or observer.wanted(execution.span.open) then found[#found + 1] = execution end
+    end
+  end
+  return found
+end
+
+---What `program_inputs` says of a program that was not followed. It is asked of a static service too, which may have
+---worked for others.
 ---@param observer Observer
 ---@param execution Execution
-local function observe_unfollowed(observer, execution)
+---@return string[]?
+function programs.named_inputs(observer, execution)
+  if was_followed(execution) and not (execution.watched and execution.service) then return nil end
   local file = execution.asked --[[@as string]]
-  local inputs = tcm.rules.program_inputs {
+  return tcm.rules.program_inputs {
     name = path.base(file),
     path = file,
     root = observer.codebase.root,
     service = execution.service == true,
-    bundled = observer:told("bundled")[1] ~= nil,
+    bundled = bundlers(observer)[execution] == true,
   }
-  if not inputs then return observer:doubt("unfollowed", path.base(file)) end
-  observer:depend("rule", "program_inputs")
-  for _, input in ipairs(lists.concat(inputs, { file })) do
-    observer:touch(path.resolve(observer.codebase.root, input)).read = true
-  end
 end
 
 ---@param observer Observer
 ---@param execution Execution
 local function observe_followed(observer, execution)
-  local program = execution.program --[[@as string]]
-  local name = path.base(program)
+  local name = path.base(execution.program --[[@as string]])
   -- `env` prints the environment, unless it starts a program.
-  if not (tcm.rules.PLAIN_PROGRAMS[name] or name == "env" and execution.replaced) then
+  if execution.watched or not (tcm.rules.PLAIN_PROGRAMS[name] or name == "env" and execution.replaced) then
     observer.facts.environment = { "values" }
   else
     observer:depend("rule", "PLAIN_PROGRAMS")
   end
   if name == "node" then observer:depend("program", name) end
+end
+
+---@param observer Observer
+---@param execution Execution
+local function observe_execution(observer, execution)
+  local inputs, file = programs.named_inputs(observer, execution), execution.asked --[[@as string]]
+  if inputs then
+    observer:depend("rule", "program_inputs")
+    for _, input in ipairs(lists.concat(inputs, { file })) do
+      observer:touch(path.resolve(observer.codebase.root, input)).read = true
+    end
+  elseif was_followed(execution) then
+    observe_followed(observer, execution)
+  else
+    observer:doubt((host.follower(file) or host.is_privileged(file)) and "unfollowed" or "unstarted", path.base(file))
+  end
 end
 
 ---tcm itself searched PATH for the program that it launched.
@@ -134,20 +181,18 @@ function programs.observe(observer)
     local file, root = observe_launch(observer), trace.processes.by_pid[trace.exit.pid]
     local first = { span = trace.processes.spans[0], asked = file or trace.launch.argv[1] }
     first.program = root and root.executions[1] and root.executions[1].program
-    if not was_followed(first) then observe_unfollowed(observer, first) end
+    first.watched = root and root.executions[1] and root.executions[1].watched
+    if not was_followed(first) then observe_execution(observer, first) end
     observer:touch(READ_BY_LIBC).read = true
   end
-  for _, pid in ipairs(lists.sorted_keys(trace.processes.by_pid)) do
-    for _, execution in ipairs(trace.processes.by_pid[pid].executions) do
-      if observer.wanted(execution.span.open) then
-        (was_followed(execution) and observe_followed or observe_unfollowed)(observer, execution)
-      end
+  for _, execution in ipairs(programs.executions(observer)) do
+    observe_execution(observer, execution)
+  end
+  for _, reason in ipairs { "blind", "unfound" } do
+    for _, name in ipairs(observer:told(reason)) do
+      observer:doubt(reason, name)
     end
   end
-  for _, name in ipairs(observer:told("blind")) do
-    observer:doubt("blind", name)
-  end
-
   fold_searches(observer)
 end
 
