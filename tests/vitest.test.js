@@ -97,7 +97,7 @@ test('what the main process did counts for every file', (t) => {
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
 });
 
-test('a constant counts where it is read through a mock or `importActual`', (t) => {
+test('a constant counts where it is read through a mock, `importActual` or the default of CommonJS', (t) => {
   const constants = ['src/__mocks__/mocked.ts', 'src/actual.ts'];
   const shapes = sample(t, {
     ...Object.fromEntries(['src/mocked.ts', ...constants].map((name) => [name, 'export const SIZE = 1;'])),
@@ -105,13 +105,15 @@ test('a constant counts where it is read through a mock or `importActual`', (t) 
       `vi.mock('./mocked'); test('mock', () => expect(SIZE).toBe(1));`,
       `import { SIZE } from './mocked';`,
     ),
+    'src/old.cjs': 'const SIZE = 1;\nmodule.exports = { SIZE };',
+    'src/old.test.ts': spec(`test('old', () => expect(old.SIZE).toBe(1));`, `import old from './old.cjs';`),
     'src/edge.test.ts': spec(
       `test('actual', async () => expect((await vi.importActual('./act' + 'ual')).SIZE).toBe(1));`,
     ),
   });
   shapes.expect({ area: 'passed', edge: 'passed' });
-  for (const name of constants) shapes.edit(name, '= 1', '= 2');
-  shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+  for (const name of [...constants, 'src/old.cjs']) shapes.edit(name, '= 1', '= 2');
+  shapes.expect({ area: 'stale', edge: 'stale', old: 'stale' }, DRY);
 });
 
 test('all exports count where a package that Vite serves loads a module', (t) => {

@@ -5,6 +5,8 @@ const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
+const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
+
 /** @type {string | undefined} */
 let testFile;
 let isOpen = false;
@@ -66,6 +68,9 @@ beforeModules(({ id, text, head, state }) => {
   if (!file.startsWith('/')) return;
   if (!isOpen) return touch(file);
   if (!isOwn(file) && mayLoadOwn(text)) probe.escape(`${probe.settings.root}/`);
+
+  // Vitest turns what CommonJS exports into a default export too, where no source shows it.
+  if (COMMONJS_EXPORTS.test(text)) probe.escape(file);
 
   // A file that is imported in another way (`?raw`) counts whole. Vitest 3 leaves the query out of the id.
   const isPlain = id === file && (texts.get(file) ?? text) === text;
