@@ -130,7 +130,8 @@ function Reports:add(covered, entries, thread, period)
   -- A function may be read in a period in which nothing of its script runs.
   for _, script in ipairs(#period.shown > 0 and thread.scripts or {}) do
     local reading = self:reading(script)
-    for _, text in ipairs(shown_in(reading, period.shown)) do
+    local is_in_reach = not script.section or script.section == period.section
+    for _, text in ipairs(is_in_reach and shown_in(reading, period.shown) or {}) do
       local entry = entry_of(script, reading)
       entry.shown = entry.shown or {}
       table.insert(entry.shown, text)

@@ -15,6 +15,7 @@ local MOST_BYTES = 512 << 20
 ---@field text_file? string in the run's folder; without it, Node's own loader read the text
 ---@field via? string
 ---@field renewed? boolean each section that uses it loads it anew, and V8 counts that in full
+---@field section? string the only one that can reach it, if it is renewed
 
 ---A stretch of a thread's life, all in one section or all outside.
 ---@class Period
@@ -83,6 +84,7 @@ function records.script(reader, id, path, length, text_file, via, renewed)
     text_file = text_file ~= "" and text_file or nil,
     via = via ~= "" and via or nil,
     renewed = renewed,
+    section = renewed and reader.period.section or nil,
   }
   table.insert(reader.scripts, reader.by_id[id])
 end
