@@ -101,16 +101,35 @@ for (const [installation, transformer] of [
   });
 }
 
-test('types count where ts-jest checks them', (t) => {
-  const shapes = typed(t, 'current', ['ts-jest', { tsconfig: { types: [], lib: ['es5'], skipLibCheck: true } }]);
-  shapes.write({ 'sides.ts': 'export type Side = number;' });
-  shapes.edit('lib.ts', 'export const area = (side: number)', `export const area = (side: import('./sides').Side)`);
-  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
-  shapes.write({ 'notes.txt': '', 'test/new.test.ts': '' }).expect({ area: 'kept', edge: 'kept' }, DRY);
-  shapes.write({ 'globals.d.ts': '' }).expect({ area: 'stale', edge: 'stale' }, DRY);
-  shapes.remove('globals.d.ts');
-  shapes.write({ 'sides.ts': 'export type Side = string;' });
-  shapes.expect({ area: 'stale', edge: 'stale' }, DRY);
+test('where ts-jest checks types, they count for the files that load a module which they break or alter', (t) => {
+  const files = {
+    ...TYPED,
+    'package.json': { jest: { transform: { '\\.ts$': 'ts-jest' }, globalSetup: './up.ts' } },
+    'tsconfig.json': { compilerOptions: { types: [], lib: ['es5'], skipLibCheck: true } },
+    'up.ts': 'export default function (): Done {}',
+    'globals.d.ts': 'type Done = void;\ninterface Square { side: number }',
+    'corners.ts': 'export const enum Corners { Square = 4 }',
+    'corner.ts': `import { Corners } from './corners';\nexport const count = (side: number): number => Corners.Square * ((square: Square) => square.side)({ side });`,
+    'test/corner.test.js': `test('corner', () => expect(require('../corner').count(1)).toBe(4));`,
+  };
+  const shapes = projectWith(t, 'current', 'jest', files);
+  shapes.expect({ area: 'passed', edge: 'passed', corner: 'passed' }, [], IN_ONE_PROCESS);
+  const edits = [
+    ['lib.ts', '* 4', '* 5', 'edge'],
+    ['lib.ts', 'edge = (side: number): number', 'edge = (side: number): string', 'area edge'],
+    ['corners.ts', '4', '5', 'corner'],
+    ['globals.d.ts', 'number', 'string', 'corner'],
+    ['globals.d.ts', 'void', 'string', 'area edge corner'],
+  ];
+  for (const [file, before, after, stale] of edits) {
+    shapes.edit(file, before, after);
+    const status = (name) => [name, stale.includes(name) ? 'stale' : 'kept'];
+    shapes.expect(Object.fromEntries(['area', 'edge', 'corner'].map(status)), DRY);
+    shapes.write({ [file]: files[file] });
+  }
+  shapes.write({ 'new.ts': 'export {};' }).expect({ area: 'kept', edge: 'kept', corner: 'kept' }, DRY);
+  shapes.write({ 'new.ts': 'interface Square { name: string }' });
+  shapes.expect({ area: 'kept', edge: 'kept', corner: 'stale' }, DRY);
 });
 
 test('a constant counts where it is read through a mock, a mapping, a package or `requireActual`', (t) => {
@@ -181,4 +200,19 @@ test('a version that tcm does not know runs everything, and says so', (t) => {
   });
   shapes.says(1, /can't follow Jest 99.0.0/, ['test']);
   shapes.expect({ area: 'passed', edge: 'failed' });
+});
+
+test('a process that runs many files frees the earlier ones, and still tells their branches apart', (t) => {
+  const hoard = (side) =>
+    spec(
+      `const hoard = new Array(4e6).fill(0.5);\ntest('hoard', () => expect(area(${side})).toBeLessThan(hoard.length));`,
+    );
+  const names = Array.from({ length: 16 }, (_, index) => `hoard${index}`);
+  const shapes = projectWith(t, 'current', 'NODE_OPTIONS=--max-old-space-size=300 jest', {
+    'lib.js': 'exports.area = (side) => { if (side < 0) { return 0; } return side * side; };',
+    ...Object.fromEntries(names.map((name, index) => [`test/${name}.test.js`, hoard(index % 2 ? -1 : 1)])),
+  });
+  shapes.expect(Object.fromEntries(names.map((name) => [name, 'passed'])), [], IN_ONE_PROCESS);
+  shapes.edit('lib.js', 'return 0', 'return 1');
+  shapes.expect(Object.fromEntries(names.map((name, index) => [name, index % 2 ? 'stale' : 'kept'])), DRY);
 });

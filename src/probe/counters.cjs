@@ -64,6 +64,16 @@ function start() {
   releaseCanary();
 }
 
+/** V8 keeps alive every function that it counts, with its context, until counting stops. Take the counts first. */
+function restart() {
+  if (nodeFolder) return;
+  session.send('Profiler.stopPreciseCoverage');
+  // Starting would find the garbage, and keep it. Only this command collects it before it answers.
+  const { objectId } = parse(session.send('Runtime.evaluate', '{"expression":"({})"}')).result.result;
+  session.send('Runtime.queryObjects', `{"prototypeObjectId":"${objectId}"}`);
+  start();
+}
+
 /**
  * Has Node take the counters, so that its own report lacks nothing, and reads all that it wrote since the last time.
  * @param {string} folder
@@ -110,5 +120,5 @@ function take(wanted) {
   return { scripts: cutScripts(json, wanted), counted };
 }
 
-module.exports = { blocks, start, take };
+module.exports = { blocks, restart, start, take };
 //# sourceURL=tcm:probe/counters

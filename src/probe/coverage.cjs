@@ -125,6 +125,11 @@ function end() {
   if (started) record(take, () => report.add('end'), onlySections ? settle : owe);
 }
 
+/** Frees what earlier sections left. What is compiled by now counts by functions from here on. */
+function forget() {
+  if (started && !yielded) record(take, counters.restart);
+}
+
 /**
  * Announces a text that is about to be compiled under a file's name.
  * @param {string} filename a path or a URL
@@ -148,5 +153,5 @@ session.onRival(yieldCounters);
 if (onlySections || !session.connect()) inputs.covered(false);
 else record(start, owe);
 
-module.exports = { begin, compiled, end, escape, transformedBy: texts.transformedBy };
+module.exports = { begin, compiled, end, escape, forget, transformedBy: texts.transformedBy };
 //# sourceURL=tcm:probe/coverage

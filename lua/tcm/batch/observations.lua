@@ -2,6 +2,7 @@
 local lists = require("tcm.lists")
 local names = require("tcm.names")
 local pragmas = require("tcm.kinds.pragmas")
+local typescript = require("tcm.kinds.typescript")
 
 local BY_PATH = lists.set { "content", "stat", "type" }
 local ONLY = { "%.only%s*[(.`]", "%f[%w_.]fit%s*[(.]", "%f[%w_.]fdescribe%s*[(.]", "%f[%w_]only%s*:%s*true" }
@@ -12,14 +13,15 @@ local ONLY = { "%.only%s*[(.`]", "%f[%w_.]fit%s*[(.]", "%f[%w_.]fdescribe%s*[(.]
 ---@field private outside Observation
 ---@field private common Dependency[]
 ---@field private particular table<string, Dependency[]> by name: read outside, but only for the files that use it
+---@field private sources? string the stamp of the TypeScript files
 local Observations = {}
 Observations.__index = Observations
 
----A module that did not compile ran in no section, and yet any test may have caught its error.
+---Has a file that the runner read unseen count whole, for all tests.
 ---@param codebase Codebase
 ---@param file string
 ---@param outside Observation
-local function add_uncompiled(codebase, file, outside)
+local function add_unseen(codebase, file, outside)
   local name = names.of(codebase, file)
   if not name then return end
   local stamp, found, ctime = codebase.world:stamp("content", name)
@@ -32,8 +34,13 @@ end
 ---@return Observations
 function Observations.new(trace, progress)
   local codebase, outside = trace.codebase, trace:outside()
-  for _, file in ipairs(progress.uncompiled or {}) do
-    add_uncompiled(codebase, file, outside)
+  local sources, consulted
+  if progress.has_checked then
+    sources, consulted = typescript.account_for(codebase, progress.consulted, trace.started)
+  end
+  -- A module that did not compile ran in no section, and yet any test may have caught its error.
+  for _, file in ipairs(lists.concat(progress.uncompiled or {}, consulted or {})) do
+    add_unseen(codebase, file, outside)
   end
   -- The runner reads each test file for its pragmas, and looks for each module, on behalf of single tests.
   local kinds = {}
@@ -51,6 +58,7 @@ function Observations.new(trace, progress)
   )
   local common = lists.concat(particular[false] or {}, progress.inputs)
   local self = { trace = trace, progress = progress, outside = outside, common = common, particular = particular }
+  self.sources = sources
   return setmetatable(self, Observations)
 end
 
@@ -101,9 +109,11 @@ end
 ---@return Observation
 function Observations:of(path)
   local file, outside, inside = self.progress.files[path], self.outside, self.trace:inside(path)
+  local checked = lists.concat(self.progress.checked, file.checked)
+  local types = self.sources and typescript.dependencies(self.trace.codebase, self.sources, checked) or {}
   local observation = {
     started = inside.started,
-    inputs = lists.concat(self.common, self:read_for(file, inside), inside.inputs),
+    inputs = lists.concat(self.common, self:read_for(file, inside), types, inside.inputs),
     own_inputs = inside.inputs,
     scripts = lists.concat(outside.scripts, inside.scripts),
     own_scripts = inside.scripts,

@@ -15,10 +15,17 @@ local path = require("tcm.path")
 ---@field passed boolean so far
 ---@field ms number
 ---@field output string[]
+---@field checked Checked[]
 ---@field skipped? boolean some of its tests did not run
 ---@field wrote_snapshot? boolean
 ---@field timed_out? boolean
 ---@field announced? boolean its start has been reported
+
+---What a transformer that checks types made of a module.
+---@class Checked
+---@field module string
+---@field via string
+---@field digest string
 
 ---@class Progress
 ---@field codebase Codebase
@@ -26,6 +33,9 @@ local path = require("tcm.path")
 ---@field errors string[] those that belong to no file
 ---@field imports table<string, string[]> by module, for a runner that resolves them in its main process
 ---@field inputs Dependency[] of all files, beyond what the probe sees
+---@field checked Checked[] for all files
+---@field has_checked? boolean for any
+---@field consulted table<string, true> the sources that a checker of types read unseen
 ---@field uncompiled? string[] modules that the runner read unseen, and had not compiled when it last told
 ---@field planned? boolean the runner has chosen its files
 ---@field checks_types? boolean its main process judges test files by their text
@@ -81,10 +91,11 @@ function handlers.mapped(progress, message)
   end
 end
 
-function handlers.typescript(progress)
-  if not lists.find(progress.inputs, function(input) return input.kind == "typescript" end) then
-    table.insert(progress.inputs, dependencies.of(progress.codebase, "typescript", "."))
-  end
+function handlers.consulted(progress, message) progress.consulted[message.file] = true end
+
+function handlers.checked(progress, message, file)
+  progress.has_checked = true
+  table.insert((file or progress).checked, message)
 end
 
 function handlers.types(progress) progress.checks_types = true end
@@ -95,9 +106,9 @@ function handlers.coverage(progress, message) progress.coverage = message.report
 ---@param tests table<string, Test> by absolute path
 ---@return Progress
 function Progress.new(codebase, tests)
-  local self = { codebase = codebase, files = {}, errors = {}, imports = {}, inputs = {} }
+  local self = { codebase = codebase, files = {}, errors = {}, imports = {}, inputs = {}, checked = {}, consulted = {} }
   for file, test in pairs(tests) do
-    self.files[file] = { test = test, parts = 0, running = 0, passed = true, ms = 0, output = {} }
+    self.files[file] = { test = test, parts = 0, running = 0, passed = true, ms = 0, output = {}, checked = {} }
   end
   return setmetatable(self, Progress)
 end

@@ -18,6 +18,10 @@ changed.counts_whole = {}
 ---@type table<table, table<string, string|false>>
 local transformed = setmetatable({}, { __mode = "k" })
 
+---Those that are yet to be transformed, by plan and transformer, and then likewise.
+---@type table<table, table<string, table<string, Change>>>
+local expected = setmetatable({}, { __mode = "k" })
+
 ---@type table<Change, Changed|false>
 local judged = setmetatable({}, { __mode = "k" })
 
@@ -36,27 +40,42 @@ local function transform(codebase, plan, changes)
   local by_name, names = lists.group(changes, function(change) return change.name end)
   local texts = plan.runner.transform(codebase, plan, assert(changes[1].via), names)
   for _, name in ipairs(names) do
-    local change = by_name[name][1] --[[@as Change]]
-    local is_current = codebase.world:stamp("content", name) == change.now
-    transformed[plan][key_of(change)] = is_current and texts[name] or false
+    local is_readable, stamp = codebase.world:read(name)
+    for _, change in ipairs(by_name[name]) do
+      transformed[plan][key_of(change)] = is_readable and stamp == change.now and texts[name] or false
+    end
   end
 end
 
----Asks each transformer, once, for the new JavaScript of its files.
+---Names files whose new JavaScript may be wanted, so that one start of their transformer makes it for all.
 ---@param codebase Codebase
 ---@param changes Change[]
-function changed.transform(codebase, changes)
-  local wanted = lists.filter(changes, function(change)
+function changed.expect(codebase, changes)
+  for _, change in ipairs(changes) do
     local plan = change.via and plan_of(change)
-    if not (plan and plan.runner.transform and codebase.world:read(change.name)) then return false end
-    transformed[plan] = transformed[plan] or {}
-    return transformed[plan][key_of(change)] == nil
-  end)
-  for plan, of_plan in pairs((lists.group(wanted, plan_of))) do
-    for _, of_transformer in pairs((lists.group(of_plan, function(change) return change.via end))) do
-      transform(codebase, plan, of_transformer)
+    if plan and plan.runner.transform then
+      transformed[plan], expected[plan] = transformed[plan] or {}, expected[plan] or {}
+      local key, waiting = key_of(change), expected[plan][change.via] or {}
+      if transformed[plan][key] == nil and not waiting[key] and codebase.world:read(change.name) then
+        expected[plan][change.via], waiting[key] = waiting, change
+      end
     end
   end
+end
+
+---The JavaScript that its transformer makes of an expected file now, if it makes any.
+---@param codebase Codebase
+---@param change Change
+---@return string?
+function changed.text(codebase, change)
+  local plan, key = plan_of(change), key_of(change)
+  if not (plan and expected[plan]) then return nil end
+  local waiting = expected[plan][change.via]
+  if waiting and waiting[key] then
+    expected[plan][change.via] = nil
+    transform(codebase, plan, lists.map(lists.sorted_keys(waiting), function(each) return waiting[each] end))
+  end
+  return transformed[plan][key] or nil
 end
 
 ---@param codebase Codebase
@@ -64,8 +83,7 @@ end
 ---@return Module?
 local function module_of(codebase, change)
   if not change.via then return modules.of_file(codebase, change.name, change.now) end
-  local texts = transformed[plan_of(change) or change]
-  return modules.of(texts and texts[key_of(change)], true)
+  return modules.of(changed.text(codebase, change), true)
 end
 
 ---Nothing if the module counts whole now.

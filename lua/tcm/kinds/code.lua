@@ -28,7 +28,7 @@ end
 return {
   stamped_as = "content",
 
-  prepare = function(codebase, changes) require("tcm.code.changed").transform(codebase, changes) end,
+  prepare = function(codebase, changes) require("tcm.code.changed").expect(codebase, changes) end,
 
   answer = function(codebase, change, detail)
     local now = require("tcm.code.changed").of(codebase, change)

@@ -5,6 +5,7 @@ const { actAsRunner } = require('../batch/main-process.cjs');
 const { probe } = require('../batch/probe.cjs');
 const { core, runCommand } = require('./installed.cjs');
 const Sequencer = require('./sequencer.cjs');
+const { followGlobalHooks } = require('./transforms.cjs');
 
 /** @typedef {import('../batch/channel.cjs').BatchRequest} BatchRequest */
 /** @typedef {import('./sequencer.cjs').JestTest} JestTest */
@@ -67,7 +68,7 @@ main(async () => {
   /** @type {BatchRequest} */
   const batch = request();
   const stop = actAsRunner();
-  await runCommand(({ globalConfig, configs }) => {
+  await runCommand(async ({ globalConfig, configs }) => {
     stop();
     const { testSequencer } = globalConfig;
     Sequencer.install(globalConfig, (found) => arrange(found, testSequencer, batch, globalConfig));
@@ -91,6 +92,7 @@ main(async () => {
     }
     hideFileMaps(configs);
     arrangeCoverage(globalConfig, batch);
+    await followGlobalHooks({ globalConfig, configs });
   });
   // Jest ends its workers by force. A file that runs alone, in this process, must not hang where it would not there.
   process.exit();

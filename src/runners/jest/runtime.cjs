@@ -5,6 +5,7 @@ const Module = require('node:module');
 const { dirname } = require('node:path');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { core } = require('./installed.cjs');
+const { freeEarlierFiles } = require('./memory.cjs');
 const { followResolution } = require('./resolution.cjs');
 const { share } = require('./sharing.cjs');
 const { followTransforms } = require('./transforms.cjs');
@@ -93,6 +94,7 @@ module.exports = class extends Runtime {
    * @param {unknown[]} rest
    */
   constructor(config, environment, resolver, transformer, known, coverage, testFile, ...rest) {
+    freeEarlierFiles();
     probe.begin(testFile);
     probe.ignore({ path: config.cacheDirectory });
     const sources = new Sources(known);
@@ -100,7 +102,7 @@ module.exports = class extends Runtime {
     endWith(environment, sources);
     environment.global.process.env = probe.watchEnv(environment.global.process.env);
     const wrapper = () => this.wrapCodeInModuleWrapper?.('\0').split('\0') ?? ['', ''];
-    followTransforms(transformer, { project: config.tcmProject, testFile, wrapper });
+    followTransforms(transformer, { testFile, wrapper });
     super(config, environment, resolver, transformer, sources, coverage, testFile, ...rest);
     this.#resolver = resolver;
   }

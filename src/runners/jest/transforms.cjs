@@ -1,38 +1,15 @@
 // Follows a test file's transformer: what it reads, and what it gives to V8.
 'use strict';
 const path = require('node:path');
-const { send } = require('../batch/channel.cjs');
-const { isOwn, probe, touch } = require('../batch/probe.cjs');
+const { isOwn, probe } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
+const { core } = require('./installed.cjs');
+const { renewed } = require('./memory.cjs');
 const { share, shareAsync } = require('./sharing.cjs');
+const { followTsJest, reportChecked } = require('./ts-jest.cjs');
 const { formatVia } = require('./wrapper.cjs');
 
-/** @type {Set<number>} The projects in which ts-jest checks types, so that its verdict on a file depends on others. */
-const checking = new Set();
-
-/**
- * ts-jest lists the project's folders for the files of its tsconfig. It uses them only if it checks types, and then
- * only those of TypeScript, which are a dependency of their own.
- * @param {any} own a transformer of the project's
- * @param {number} project
- */
-function followTsJest(own, project) {
-  const { _configsFor } = own;
-  if (!_configsFor) return;
-  own._configsFor = (/** @type {unknown} */ options) => {
-    probe.ignore({ listings: true });
-    try {
-      const configs = _configsFor.call(own, options);
-      if (!configs.isolatedModules && !checking.has(project)) {
-        checking.add(project);
-        send({ type: 'typescript' });
-      }
-      return configs;
-    } finally {
-      probe.ignore({ listings: false });
-    }
-  };
-}
+const NO_WRAPPER = ['', ''];
 
 /**
  * Keeps the codebase's own files out of Jest's cache, since a hit hides what the transformer would have read. They
@@ -48,46 +25,90 @@ function cacheForBatch(transformer) {
 /**
  * Tells the probe each text that V8 will compile, and how to make it again.
  * @param {any} transformer Jest's, which chooses among the project's
- * @param {{ project: number, testFile: string, wrapper: () => string[] }} context
+ * @param {{ testFile: string, wrapper: () => string[] }} context
  */
-function followTransforms(transformer, { project, testFile, wrapper }) {
+function followTransforms(transformer, context) {
+  const { testFile } = context;
+  const isChecked = followTsJest(transformer);
+
   /**
    * @param {string} file
-   * @param {Record<string, boolean>} options
+   * @param {Record<string, boolean>} given
    * @param {boolean} async
    * @param {{ code: string }} result
    */
-  function announce(file, options, async, result) {
+  function announce(file, given, async, result) {
     if (!isOwn(file)) return result;
     const code = withoutCounters(result.code);
-    const parts = options.supportsStaticESM ? ['', ''] : wrapper();
-    const via = formatVia({
-      project,
-      options: { ...options, instrument: code !== result.code },
-      async,
-      wrapper: parts,
-    });
-    const whole = checking.has(project) && transformer._getTransformer(file)?.transformer._configsFor;
-    probe.compiled(file, parts.join(code), whole ? undefined : via);
-    // Its text came to the checker from Jest, and stays there for the files after this one.
-    if (whole && file !== testFile) probe.shared(() => touch(file));
+    const options = { ...given, instrument: code !== result.code };
+    const wrapper = given.supportsStaticESM ? NO_WRAPPER : context.wrapper();
+    const via = formatVia({ project: transformer._config.tcmProject, options, async, wrapper });
+    probe.compiled(file, wrapper.join(renewed(code)), via);
+    if (isChecked(file)) reportChecked({ file, via, code, wrapper, testFile });
     if (file.includes('/__mocks__/')) probe.escape(file);
-    return result;
+    return { ...result, code: renewed(result.code) };
   }
 
-  for (const { transformer: own } of transformer._transformCache.values()) followTsJest(own, project);
+  /**
+   * @param {string} file
+   * @param {unknown} error
+   * @returns {never}
+   */
+  function refuse(file, error) {
+    if (isChecked(file)) probe.doubt('unsupported', 'a test that loads a module whose types are wrong');
+    throw error;
+  }
+
   cacheForBatch(transformer);
   share(transformer, 'transform');
   share(transformer, 'transformJson');
   shareAsync(transformer, 'transformAsync');
   const { transform, transformAsync } = transformer;
-  /** @typedef {(file: string, options: any, source: string) => unknown} Transform */
+  /** @typedef {(file: string, options: any, source: string) => any} Transform */
   /** @type {Transform} */
-  transformer.transform = (file, options, source) =>
-    announce(file, options, false, transform.call(transformer, file, options, source));
-  /** @type {(...args: Parameters<Transform>) => Promise<unknown>} */
-  transformer.transformAsync = async (file, options, source) =>
-    announce(file, options, true, await transformAsync.call(transformer, file, options, source));
+  transformer.transform = (file, options, source) => {
+    try {
+      return announce(file, options, false, transform.call(transformer, file, options, source));
+    } catch (error) {
+      return refuse(file, error);
+    }
+  };
+  /** @type {Transform} */
+  transformer.transformAsync = (file, options, source) =>
+    transformAsync.call(transformer, file, options, source).then(
+      (/** @type {any} */ result) => announce(file, options, true, result),
+      (/** @type {unknown} */ error) => refuse(file, error),
+    );
 }
 
-module.exports = { followTransforms };
+/** @param {any} transformer one that is about to load a global set-up or teardown, in Jest's main process */
+function followHook(transformer) {
+  const isChecked = followTsJest(transformer);
+  cacheForBatch(transformer);
+  const { transformSource } = transformer;
+  /** @type {(file: string, source: string, options: any) => unknown} */
+  transformer.transformSource = (file, source, options) => {
+    const result = probe.shared(() => transformSource.call(transformer, file, source, options));
+    const via = formatVia({ project: transformer._config.tcmProject, options, async: false, wrapper: NO_WRAPPER });
+    if (isOwn(file) && isChecked(file)) reportChecked({ file, via, code: result.code, wrapper: NO_WRAPPER });
+    return result;
+  };
+}
+
+/**
+ * Follows the transformers of global set-up and teardown.
+ * @param {import('./installed.cjs').Configuration} configuration
+ */
+async function followGlobalHooks({ globalConfig, configs }) {
+  const hooks = [globalConfig, ...configs].flatMap(({ globalSetup, globalTeardown }) => [globalSetup, globalTeardown]);
+  if (!hooks.some(Boolean)) return;
+  const empty = await core('@jest/transform').createScriptTransformer({ ...configs[0], transform: [] });
+  const prototype = Object.getPrototypeOf(empty);
+  const { requireAndTranspileModule } = prototype;
+  prototype.requireAndTranspileModule = function (/** @type {unknown[]} */ ...args) {
+    if (hooks.includes(args[0])) followHook(this);
+    return requireAndTranspileModule.apply(this, args);
+  };
+}
+
+module.exports = { followGlobalHooks, followTransforms };
