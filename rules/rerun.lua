@@ -1,6 +1,23 @@
 local tcm = require("tcm")
 
 tcm.rule {
+  name = "UNDER_COVERAGE",
+  type = "boolean",
+  help = "Whether tcm itself runs under c8, nyc or NODE_V8_COVERAGE. Then all tests run, so that the report has them.",
+  default = (os.getenv("NODE_V8_COVERAGE") or "") ~= "" or os.getenv("NYC_CONFIG") ~= nil,
+}
+
+tcm.rule {
+  name = "runs_as_a_whole",
+  type = "function",
+  signature = "fun(ran: integer, all: integer): boolean",
+  help = "runs_as_a_whole(ran, all) says whether a runner's tests are then run at once, for coverage or in one process.",
+  ---@param ran integer how many of them have just passed; the others are kept
+  ---@param all integer
+  default = function(ran, all) return ran == all end,
+}
+
+tcm.rule {
   name = "must_run",
   type = "function",
   returns = "string",
@@ -11,6 +28,7 @@ tcm.rule {
   ---@return string?
   default = function(test, options)
     if options.fresh then return "--fresh was given" end
+    if tcm.rules.UNDER_COVERAGE then return "a coverage tool is watching, and its report needs every test" end
     if test.failed then return "it failed last time" end
     if test.idle then
       return test.kind == "suite" and "it executed nothing of its command's build"

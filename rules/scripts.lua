@@ -28,8 +28,14 @@ tcm.rule {
   default = tcm.set("ava tap jasmine uvu lab qunit nodeunit brittle poku karma playwright"),
 }
 
+tcm.rule {
+  name = "COVERAGE_TOOLS",
+  type = "set",
+  help = "Programs that report coverage. Their steps after the runner run only when the report is made.",
+  default = tcm.set("c8 nyc istanbul"),
+}
+
 local COMPILERS = tcm.set("tsc tsgo vue-tsc")
-local COVERAGE = tcm.set("c8 nyc istanbul")
 local TIDIERS = tcm.set("rm rimraf del del-cli shx codecov coveralls wait")
 
 tcm.rule {
@@ -43,7 +49,7 @@ tcm.rule {
     if COMPILERS[program] then
       return after_tests or line:find(" %-%-noEmit ") and not line:find(" %-%-noEmit false")
     end
-    if COVERAGE[program] then return line:find(" report ") or line:find(" check%-cover") end
+    if tcm.rules.COVERAGE_TOOLS[program] then return line:find(" report ") or line:find(" check%-cover") end
     return tcm.rules.CHECKERS[program] or line:find("^%a+ audit ") or after_tests and TIDIERS[program]
   end,
 }

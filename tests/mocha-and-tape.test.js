@@ -1,4 +1,5 @@
 // Runners whose files would share a process.
+const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { SHAPES, project, spec, withPackages } = require('./support/project.js');
 
@@ -87,6 +88,8 @@ for (const [script, declare] of [
   ['mocha', (body) => `it('it', () => { ${body} });`],
   ['tape test/*.js', (body) => `require('tape')('it', (t) => { ${body}; t.end(); });`],
 ]) {
+  const check = script === 'mocha' ? 'assert' : 't';
+
   test(`under ${script}, a file passes that needs another to have been loaded or run`, (t) => {
     const sample = sampleWith(t, script, {
       'state.js': '',
@@ -101,8 +104,38 @@ for (const [script, declare] of [
     sample.expect({ b: 'failed' }, ['b.js']);
   });
 
+  test(`under ${script}, a file fails that another gets in the way of, until that is mended`, (t) => {
+    const sample = sampleWith(t, script, {
+      'count.js': 'let count = 0;\nexports.next = () => ++count;\n',
+      'test/a.js': spec(declare("require('../count.js').next()")),
+      'test/b.js': spec(declare(`${check}.equal(require('../count.js').next(), 1)`)),
+      'test/c.js': spec(declare('lib.edge(1)')),
+    });
+    sample.expect({ a: 'passed', b: 'failed', c: 'passed' });
+    sample.expect({ a: 'kept', b: 'stale', c: 'kept' }, ['--dry-run']);
+    sample.says(1, /FAILED test\/b\.js.*passes alone/s, ['test']);
+    sample.edit('test/a.js', '.next()', '');
+    sample.expect({ a: 'passed', b: 'passed', c: 'kept' });
+    assert.doesNotMatch(sample.says(0, /3 kept/, ['test']), /in one/);
+  });
+
+  test(`under ${script}, files that crash only when they are loaded together fail the run`, (t) => {
+    const file = spec(`Object.defineProperty(lib, 'one', { value: {} }); ${declare('lib.edge(1)')}`);
+    const sample = sampleWith(t, script, { 'test/a.js': file, 'test/b.js': file });
+    sample.says(1, /FAILED all files of .*Cannot redefine.*1 failed, 2 passed/s, ['test']);
+    sample.says(1, /1 failed, 2 kept/, ['test']);
+    sample.write({ '.tcm/rules/a.lua': 'require("tcm").rules.runs_as_a_whole = function() return false end' });
+    sample.says(0, /2 passed/, ['test', '--fresh'], { env: { TCM_STATE_DIR: sample.path('../state') } });
+  });
+
+  test(`under ${script}, a file without tests is kept, unlike a test of no project code`, (t) => {
+    const sample = sampleWith(t, script, { 'test/cases.js': 'exports.side = 3;', 'test/idle.js': declare('') });
+    sample.expect({ cases: 'passed', idle: 'passed' });
+    sample.expect({ cases: 'kept', idle: 'passed' });
+    sample.write({ 'test/cases.js': 'throw new Error("no");' }).expect({ cases: 'failed' }, ['cases']);
+  });
+
   test(`under ${script}, one file's failure is not another's`, (t) => {
-    const check = script === 'mocha' ? 'assert' : 't';
     const sample = sampleWith(t, script, {
       'test/a.js': spec(declare(`lib.side = 3; ${check}.equal(1, 2)`)),
       'test/b.js': spec(declare(`${check}.equal(lib.area(lib.side), 9)`)),

@@ -40,7 +40,7 @@ function note(owners, ok) {
 }
 
 /**
- * Has the files that passed printed at the end, unless something went wrong that may be any file's doing.
+ * Has it printed at the end which files passed, unless something went wrong that may be any file's doing.
  * @param {() => boolean} isComplete whether every test has had its turn
  */
 function report(isComplete) {
@@ -48,8 +48,8 @@ function report(isComplete) {
   process.on('uncaughtExceptionMonitor', () => (isAttributed = false));
   process.on('exit', (code) => {
     if (!isComplete() || (code !== 0 && !isAttributed)) return;
-    const names = settings.files.filter((/** @type {string} */ _, /** @type {number} */ at) => passed.get(files[at]));
-    writeSync(1, `\ntcm-company ${JSON.stringify({ passed: names, explained: hasFailure && isAttributed })}\n`);
+    const byName = Object.fromEntries(files.map((file, at) => [settings.files[at], passed.get(file)]));
+    writeSync(1, `\ntcm-company ${JSON.stringify({ passed: byName, explained: hasFailure && isAttributed })}\n`);
   });
 }
 

@@ -17,7 +17,7 @@ local launchers = {}
 ---@field tasks? "turbo"|"nx" the tool that knows what those need first
 ---@field node_args? string[]
 ---@field wrapper? Word[] it has to stay in front of the command
----@field coverage? string the coverage tool that it is
+---@field covers? boolean it is a coverage tool
 
 ---@alias Launcher fun(arguments: Word[], scope: Scope): Meaning?
 
@@ -139,7 +139,7 @@ end
 
 function LAUNCHERS.c8(arguments)
   local start = start_of_command(arguments)
-  return start and { words = tail(arguments, start), coverage = "c8" }
+  return start and { words = tail(arguments, start), covers = true }
 end
 
 ---The modules that nyc's configuration loads into each process.
@@ -160,7 +160,7 @@ function LAUNCHERS.nyc(arguments, scope)
   local options = flags.parse(table.move(shell.texts(arguments), 1, start - 1, 1, {}), tcm.set("-i --require"))
   local modules = lists.concat(required_by_nyc(scope.package), flags.values(options, "-i", "--require"))
   local node_args = lists.map(modules, function(module) return "--require=" .. module end)
-  return { words = tail(arguments, start), node_args = node_args, coverage = "nyc" }
+  return { words = tail(arguments, start), node_args = node_args, covers = true }
 end
 
 function LAUNCHERS.istanbul(arguments)
@@ -168,7 +168,7 @@ function LAUNCHERS.istanbul(arguments)
   local start = start_of_command(words)
   local file = lists.find(words, function(word) return word.text:find("^[^-].*%.js$") end)
   local command = start and tail(words, start) or file and { shell.word("node"), file }
-  return command and { words = command, coverage = "istanbul" }
+  return command and { words = command, covers = true }
 end
 
 ---@param program string

@@ -8,6 +8,8 @@ local script = require("tcm.discover.script")
 local shell = require("tcm.discover.shell")
 local tcm = require("tcm")
 
+local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env variables covering")
+
 ---One call of a runner. Its adapter may add fields.
 ---@class Plan
 ---@field runner Runner
@@ -29,9 +31,16 @@ local tcm = require("tcm")
 ---@field narrowed? boolean by arguments after `--`
 ---@field serial? boolean|string its runner would run one file at a time
 ---@field covered_files? integer how many files it has, if its runner is to report their coverage
+---@field covering? string the shell text that runs it with coverage
+---@field coverage? Preparation|Whole all that its package's script does for a coverage report
+---@field whole? Whole its coverage, or else all its files in one process, if its runner would have them so
 ---@field settings? string[] more for the recipe
 ---@field recipe string a hash of all that says how its tests are run
 ---@field [string] any
+
+---A run of many tests at once.
+---@class Whole
+---@field tests integer
 
 ---@class Preparation
 ---@field name string
@@ -49,17 +58,7 @@ local function plan_of(step, options)
     runners.recognize(extra[1] and lists.merge(step, { argv = lists.concat(step.argv, extra) }) or step)
   if not runner then return nil end
   local plan = { runner = runner, args = lists.concat({ table.unpack(step.argv, 2) }, extra), unexpanded = {} }
-  for _, field in ipairs {
-    "codebase",
-    "package",
-    "script",
-    "folder",
-    "node_args",
-    "wrapper",
-    "env",
-    "variables",
-    "coverage",
-  } do
+  for field in pairs(FROM_STEP) do
     plan[field] = step[field]
   end
   for _, word in ipairs(step.words) do
@@ -182,6 +181,35 @@ local function with_chosen_runner(codebase, package, found, options)
   return { plan_of(step, options) or lists.merge(default_plan(codebase, package, nil, options), { runner = runner }) }
 end
 
+---@param name string
+---@param package Package
+---@param event string the script as which it runs
+---@param texts string[] commands of the shell
+---@return Preparation
+local function preparation(name, package, event, texts)
+  local text = table.concat(texts, " && ")
+  -- Only Yarn knows where the packages' commands are then.
+  if packages.plug_n_play(package.folder) then text = "yarn exec sh -c " .. shell.quote(text) end
+  return { name = name, script = text, folder = package.folder, env = packages.environment(package, event) }
+end
+
+---Joins the steps that run tests with coverage and those that then report it, and gives that to the plans concerned.
+---@param package Package
+---@param callers (Plan|Step)[]
+---@param reporters string[] shell texts
+local function add_coverage(package, callers, reporters)
+  local groups, texts = lists.group(callers, function(caller) return not caller.guessed and caller.covering or "" end)
+  texts = lists.filter(texts, function(text) return text ~= "" end)
+  if not texts[1] or tcm.rules.UNDER_COVERAGE then return end
+  local coverage = preparation("the coverage of " .. package.name, package, "test", lists.concat(texts, reporters))
+  coverage.tests = 0
+  for _, text in ipairs(texts) do
+    for _, caller in ipairs(groups[text]) do
+      caller.coverage = coverage
+    end
+  end
+end
+
 ---@class Reading
 ---@field plans Plan[]
 ---@field before Preparation[]
@@ -201,6 +229,7 @@ local function read(codebase, package, name, options)
     plans = last > 0 and { [steps[last]] = plan_of(steps[last], options) } or {}
   end
   local reading, first, unknown = { plans = {}, before = {}, left_out = {}, delegates = {} }, {}, nil
+  local reporters = {}
   for index, step in ipairs(steps) do
     local plan = plans[step]
     local is_after = last > 0 and index > last or last == 0 and step.script ~= "pre" .. name
@@ -213,6 +242,8 @@ local function read(codebase, package, name, options)
       first[#first + 1] = step.tasks and require("tcm.discover.tasks").needed_by(step)
     elseif index == last then
       unknown = step
+    elseif is_after and tcm.rules.COVERAGE_TOOLS[step.argv[1]] and not step.raw:find("|", 1, true) then
+      table.insert(reporters, step.shell)
     elseif only_checks(step, is_after) then
       table.insert(reading.left_out, step.parts and step.raw or step.argv[1])
     elseif is_after or step.background then
@@ -227,15 +258,7 @@ local function read(codebase, package, name, options)
     end
   end
   if first[1] then
-    local env, text = packages.environment(package, "pre" .. name), table.concat(first, " && ")
-    -- Only Yarn knows where the packages' commands are then.
-    if packages.plug_n_play(package.folder) then text = "yarn exec sh -c " .. shell.quote(text) end
-    reading.before[1] = {
-      name = "the steps before the tests of " .. package.name,
-      script = text,
-      folder = package.folder,
-      env = env,
-    }
+    reading.before[1] = preparation("the steps before the tests of " .. package.name, package, "pre" .. name, first)
   end
 
   local settings = package.manifest.tcm or {}
@@ -245,6 +268,7 @@ local function read(codebase, package, name, options)
     reading.plans[1] = default_plan(codebase, package, unknown, options)
   end
   if settings.tests then reading.plans = { lists.merge(reading.plans[1], { globs = settings.tests }) } end
+  if not settings.tests then add_coverage(package, lists.concat(reading.plans, reading.delegates), reporters) end
   return reading
 end
 
@@ -256,8 +280,10 @@ return function(codebase, options)
   local is_root_scripted = root.delegates[1] or not root.plans[1].guessed
   local plans = {}
   ---@param reading Reading
-  local function add(reading)
+  ---@param caller? table the root's step that hands over to it
+  local function add(reading, caller)
     for _, plan in ipairs(reading.plans) do
+      plan.coverage = caller and caller.coverage or plan.coverage
       plan.before = reading == root and root.before or lists.concat(root.before, reading.before)
       plan.left_out = reading == root and root.left_out or lists.concat(root.left_out, reading.left_out)
       table.insert(plans, plan)
@@ -276,7 +302,7 @@ return function(codebase, options)
       names = { "test" }
     end
     for _, name in ipairs(lists.sorted_keys(lists.set(names))) do
-      add(read(codebase, package, name, options))
+      add(read(codebase, package, name, options), callers[1])
     end
   end
   add(root)

@@ -23,7 +23,7 @@ local EXEC = 'exec "$@"'
 ---@field variables table<string, string> those of them that scripts set
 ---@field wrapper string[]
 ---@field node_args string[]
----@field coverage? string
+---@field covering? string the shell text of the coverage tool that it runs under
 ---@field prelude string the same, as shell text
 ---@field depth integer
 ---@field read { commands: integer }
@@ -158,6 +158,8 @@ end
 ---@return Step[]
 local function steps_of(command, outer)
   local step = lists.merge(outer, { raw = command.raw, background = command.background })
+  step.shell = outer.prelude == "" and command.raw or ("(%s%s)"):format(outer.prelude, command.raw)
+  if command.dressed then step.shell = "(" .. step.shell .. ")" end
   local words = command.words
   ---@type Meaning?
   local meaning = { words = words, shell = command.group }
@@ -171,14 +173,12 @@ local function steps_of(command, outer)
     if meaning then
       step.wrapper = lists.concat(step.wrapper, shell.texts(meaning.wrapper or {}))
       step.node_args = lists.concat(step.node_args, meaning.node_args or {})
-      step.coverage, step.workspaces, step.tasks = meaning.coverage or step.coverage, meaning.workspaces, meaning.tasks
-      step.filters = meaning.filters
+      step.covering = step.covering or meaning.covers and step.shell
+      step.workspaces, step.filters, step.tasks = meaning.workspaces, meaning.filters, meaning.tasks
     end
   end
   step.words, step.argv = words, shell.texts(words)
   step.argv[1] = words[1] and launchers.program(words[1].text)
-  step.shell = outer.prelude == "" and command.raw or ("(%s%s)"):format(outer.prelude, command.raw)
-  if command.dressed then step.shell = "(" .. step.shell .. ")" end
 
   meaning = meaning or {}
   local parts = meaning.shell and follow(meaning.shell, step) or meaning.scripts and call_all(meaning.scripts, step)

@@ -29,8 +29,7 @@ return function(codebase, plans, counts)
   local left_out = {}
   for _, plan in ipairs(plans) do
     if plan.unknown_step and not plan.is_ruled then warn_of_unknown_runner(plan) end
-    left_out =
-      lists.merge(left_out, lists.set(plan.left_out), plan.coverage and { [plan.coverage .. "'s report"] = true })
+    left_out = lists.merge(left_out, lists.set(plan.left_out))
   end
   local groups, ways = lists.group(lists.filter(plans, function(plan) return counts[plan] > 0 end), describe)
   if #ways == 0 then return end

@@ -40,6 +40,7 @@
 ---@field output? string
 ---@field unkept? string why its pass was not kept
 ---@field flaky? boolean it passed only on a retry
+---@field is_whole? boolean it is no test's, but that of a run of all files at once
 ---@field was_kept? boolean it failed, though a kept pass held
 ---@field expected_ms? number for one that is to run, if it has run before
 ---@field observation? Observation under --watch

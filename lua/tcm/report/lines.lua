@@ -66,7 +66,7 @@ end
 local function write_failures(stream, results, options)
   local heading = "\nTo run a failed test alone:\n"
   for _, result in ipairs(results) do
-    if result.status == "failed" then
+    if result.status == "failed" and not result.is_whole then
       stream:write(heading .. "  " .. stream:paint("bold", text.visible(command_for(result, results, options))) .. "\n")
       heading = ""
     end

@@ -22,6 +22,8 @@ local AS_NODE_OPTION = {
   ["--timeout"] = "--test-timeout",
   ["-c"] = "--test-concurrency",
   ["--concurrency"] = "--test-concurrency",
+  ["-C"] = "--experimental-test-coverage",
+  ["--coverage"] = "--experimental-test-coverage",
   ["--expose-gc"] = "--expose-gc",
 }
 

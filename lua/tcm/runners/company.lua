@@ -7,6 +7,9 @@ local tcm = require("tcm")
 
 local company = {}
 
+-- Their names have to fit in one variable.
+local MOST_SIBLINGS = 1500
+
 local DECLARERS = tcm.set("describe context it specify suite test tape")
 local HOOKS = tcm.set("before after beforeEach afterEach suiteSetup suiteTeardown setup teardown run")
 
@@ -71,7 +74,7 @@ local function members_of(codebase, tests, can_mute)
 end
 
 ---Gives each test the files to load, in the runner's order, as `loads`, and those of them whose tests are not to run,
----as `muted`.
+---as `muted`. Where all can run in one process, it has them as `siblings`.
 ---@param codebase Codebase
 ---@param tests Test[] one a file
 ---@param can_mute boolean the runner can load a file without running its tests
@@ -79,6 +82,7 @@ end
 function company.arrange(codebase, tests, can_mute)
   local members = members_of(codebase, tests, can_mute)
   local givers = lists.filter(members, function(one) return one.serves or can_mute and (one.hooks or one.gives[1]) end)
+  local can_gather = #tests > 1 and #tests <= MOST_SIBLINGS and tests[1].plan.serial == "on_failure"
   local first_with_tests = can_mute and lists.find(members, function(one) return one.tests end)
   for _, member in ipairs(members) do
     local own = lists.set(member.effects)
@@ -98,7 +102,7 @@ function company.arrange(codebase, tests, can_mute)
     test.muted = lists.map(ordered, function(one) return can_mute and one ~= member and one.test.file or nil end)
     test.settings = ordered[2] and test.loads
     test.narrowed, test.has_only, test.declares_tests = test.narrowed or member.only, member.only, member.tests
-    test.place, test.siblings = member.place, tests
+    test.place, test.siblings = member.place, can_gather and tests or nil
   end
   return tests
 end
@@ -124,6 +128,22 @@ function company.settings(codebase, test, more)
   )
 end
 
+---@param exit Exit of a process whose output ends in the report of src/runners/company.cjs
+---@param tests Test[]
+---@return table<Test, boolean>
+---@return string output without the report
+local function verdicts_of(exit, tests)
+  local before, line, after = (exit.output or ""):match("^(.*\n)tcm%-company (%b{})\n(.*)")
+  local is_json, report = pcall(json.decode, line)
+  if not is_json then return {}, exit.output or "" end
+  local verdicts, is_trusted = {}, not exit.timed_out and not exit.signal and (exit.ok or report.explained)
+  for _, test in ipairs(is_trusted and tests or {}) do
+    verdicts[test] = report.passed[test.file]
+    if exit.ok and not test.declares_tests then verdicts[test] = true end
+  end
+  return verdicts, before .. after
+end
+
 ---A Runner's `together`.
 ---@param codebase Codebase
 ---@param tests Test[]
@@ -140,12 +160,7 @@ function company.together(codebase, tests, up_to)
   return {
     launch = first.plan.runner.command(codebase, first.plan, all),
     files = #loads - #muted,
-    passed = function(exit, test)
-      local line = (exit.output or ""):match(".*\ntcm%-company (%b{})\n")
-      local is_json, report = pcall(json.decode, line)
-      if not is_json or exit.timed_out or exit.signal or not (exit.ok or report.explained) then return false end
-      return lists.set(report.passed)[test.file] or exit.ok and not test.declares_tests
-    end,
+    verdicts = function(exit) return verdicts_of(exit, tests) end,
   }
 end
 

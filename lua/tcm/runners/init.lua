@@ -14,13 +14,14 @@ local runners = {}
 ---@field prepare? fun(codebase: Codebase, plan: Plan) before its stale tests take their slots
 ---@field together? fun(codebase: Codebase, tests: Test[], up_to: integer): Gathering
 ---@field failed? fun(exit: Exit, test: Test): string? why a test failed though its process ended well
+---@field is_empty? fun(exit: Exit, test: Test): boolean whether a file that passed had no test to run
 ---@field transform? fun(codebase: Codebase, plan: Plan, via: string, names: string[]): table<string, string|false>
 
 ---One process that loads all files of a plan, and runs some of its tests and all that have a `place` below `up_to`.
 ---@class Gathering
 ---@field launch Launch
 ---@field files integer how many it runs
----@field passed fun(exit: Exit, test: Test): boolean?
+---@field verdicts fun(exit: Exit): table<Test, boolean>, string those that it tells, and the runner's own output
 
 ---`tcm.runner`: adds a runner of the codebase's own, or replaces the one of that name.
 ---@param declaration CustomRunner

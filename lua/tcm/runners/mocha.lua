@@ -45,4 +45,8 @@ function mocha.command(codebase, plan, test)
   return launch.node(plan, glue_with_arguments(codebase, plan, "run.cjs"), env)
 end
 
+function mocha.is_empty(exit)
+  return (exit.output or ""):gsub("\27%[[%d;]*m", ""):match(".*\n +(%d+) passing %(") == "0"
+end
+
 return mocha

@@ -37,6 +37,7 @@ function node_test.fields(step, options)
     node_args = lists.concat(step.node_args, flags.words(for_files), own),
     -- Any value makes node:test act as in a runner's child. Node's own would also make the output binary.
     env = lists.merge(step.env, { NODE_TEST_CONTEXT = not is_nested and "tcm" }),
+    covering = step.covering or flags.value(options, "--experimental-test-coverage") and step.shell,
     ignores_only = not flags.value(options, "--test-only"),
     file_timeout = tonumber(flags.value(options, "--test-timeout") or ""),
     serial = is_nested or is_shared or flags.value(options, "--test-concurrency") == "1" or nil,
@@ -118,6 +119,13 @@ function node_test.failed(exit)
   if output:find("\nℹ duration_ms [%d.]+%s*$") then return nil end
   local failure = output:match("\n *✖ ([^\n]*) %([%d.]+ms%)\n")
   return failure and ("`%s` failed before the process ended itself"):format(failure)
+end
+
+-- Node takes all files of a `test` folder, and so also the helpers: modules that export something and declare no test.
+function node_test.is_empty(exit, test)
+  if exit.output ~= "" or test.export or glob.matcher { NAMES .. ".*", "**/*.spec.*" }(test.file) then return false end
+  local text = "\n" .. (test.plan.codebase.world:read(test.file) or "")
+  return (text:find("\nmodule%.exports") or text:find("\nexports%.") or text:find("\nexport%s+{?%s*[%a*]")) ~= nil
 end
 
 return node_test

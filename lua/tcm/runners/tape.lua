@@ -75,4 +75,6 @@ function tape.command(codebase, plan, test)
   )
 end
 
+function tape.is_empty(exit) return (exit.output or ""):find("^TAP version %d+%s+1%.%.0\n") ~= nil or exit.output == "" end
+
 return tape

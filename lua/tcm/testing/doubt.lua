@@ -5,8 +5,6 @@ local hash = require("tcm.host.hash")
 local doubt = {}
 
 local NEVER = "never"
--- Their names have to fit in one variable.
-local MOST_SIBLINGS = 1500
 
 ---@param job Job
 ---@return string
@@ -17,18 +15,11 @@ local function key_of(job) return "passes apart " .. job.name end
 ---@return string
 local function version_of(codebase, job) return hash.hex((codebase.world:stamp("content", job.test.file))) end
 
----@param job Job
----@return boolean
-local function has_siblings(job)
-  local test = job.test
-  return test.plan.serial == "on_failure" and #(test.siblings or {}) > 1 and #test.siblings <= MOST_SIBLINGS
-end
-
 ---Remembers whether a file that passed needed the others for that.
 ---@param codebase Codebase
 ---@param job Job
 function doubt.note_pass(codebase, job)
-  if not has_siblings(job) or job.test.narrowed then return end
+  if not job.test.siblings or job.test.narrowed then return end
   codebase.store:set(key_of(job), job.was_gathered and NEVER or version_of(codebase, job))
 end
 
@@ -43,7 +34,7 @@ end
 function doubt.next_chance(run, job, outcome)
   if job.test.plan.serial ~= "on_failure" or job.was_gathered then return nil end
   if job.had_company and not job.was_alone then return "alone" end
-  if not has_siblings(job) or outcome.timed_out or job.test.has_only then return nil end
+  if not job.test.siblings or outcome.timed_out or job.test.has_only then return nil end
   local passed_apart = not run.options.fresh and run.codebase.store:get(key_of(job)) or NEVER
   if passed_apart == NEVER then return "after" end
   return passed_apart ~= version_of(run.codebase, job) and "loaded" or nil

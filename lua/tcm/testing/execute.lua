@@ -17,6 +17,7 @@ local execute = {}
 ---@field output string
 ---@field timed_out? boolean
 ---@field observation? Observation
+---@field is_empty? boolean its runner found no test to run in it
 
 ---How a runner is to run a batch, and where it reports.
 ---@class BatchRun
@@ -42,7 +43,7 @@ end
 ---@param run TestRun
 ---@param job Job
 ---@param outcome Outcome
-local function conclude(run, job, outcome)
+function execute.conclude(run, job, outcome)
   local result = job.result
   result.status, result.ms = outcome.passed and "passed" or "failed", outcome.ms
   result.flaky = outcome.passed and job.retries ~= nil or nil
@@ -79,7 +80,7 @@ local function weigh(run, job, outcome)
       return true
     end
   end
-  conclude(run, job, outcome)
+  execute.conclude(run, job, outcome)
   return false
 end
 
@@ -141,6 +142,7 @@ local function run_process(run, job, release)
     output = problem and ("%s\ntcm: %s\n"):format(output, problem) or output,
     timed_out = exit.timed_out,
     observation = traced:observe(),
+    is_empty = passed and runner.is_empty and runner.is_empty(exit, test),
   }
 end
 
@@ -171,8 +173,9 @@ function execute.together(run, jobs, held)
   launch.env, launch.depth = lists.merge(launch.env, tests[1].env), jobs[1].depth
   launch.timeout_ms = limit and limit * gathering.files
   local traced <close> = trace.run(run.codebase, launch)
+  local verdicts = gathering.verdicts(traced.exit)
   for _, job in ipairs(jobs) do
-    local outcome = gathering.passed(traced.exit, job.test)
+    local outcome = verdicts[job.test]
         and { passed = true, ms = traced.exit.ms / #jobs, output = "", observation = traced:observe() }
       or assert(job.failure)
     if weigh(run, job, outcome) then execute.one(run, job, held) end

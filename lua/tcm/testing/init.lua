@@ -9,12 +9,11 @@ local store = require("tcm.store")
 
 local testing = {}
 
----@param codebase Codebase
+---@param run TestRun
 ---@param jobs Job[]
 ---@param results Result[]
----@param options table
-local function run_stale(codebase, jobs, results, options)
-  local run = { codebase = codebase, options = options, stopped = async.signal(), running = {} }
+local function run_stale(run, jobs, results)
+  local codebase = run.codebase
   local stale, unconfirmed = lists.filter(jobs, decide.is_stale), lists.filter(jobs, decide.is_unconfirmed)
   events.emit { type = "planned", results = results }
 
@@ -52,7 +51,10 @@ function testing.run(codebase, options)
     require("tcm.testing.confirm")(built, lists.filter(jobs, decide.is_unconfirmed))
     events.emit { type = "planned", results = results }
   else
-    run_stale(built, jobs, results, options)
+    local run = { codebase = built, options = options, stopped = async.signal(), running = {} }
+    run_stale(run, jobs, results)
+    local parts = options.watch and {} or lists.filter(jobs, function(job) return job.test.plan.whole end)
+    if parts[1] then require("tcm.testing.whole")(run, parts, results) end
     local now = store.now()
     for _, job in ipairs(jobs) do
       if job.result.status == "kept" then lookup.used(built, job, now) end

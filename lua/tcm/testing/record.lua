@@ -28,7 +28,7 @@ local function keep_pass(codebase, job, outcome)
   local test, observation, store = job.test, outcome.observation, codebase.store
   if test.narrowed then return "only a part of it was run" end
   if not observation then return "its runner could not be followed" end
-  local idle = is_idle(codebase, test, observation)
+  local idle = is_idle(codebase, test, observation) and not outcome.is_empty
   local doubt = observation.doubts[1]
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 

@@ -13,12 +13,19 @@ const TAKES_VALUE =
   /^(-[ROgfrstu]|--(reporter(-options)?|f?grep|require|slow|timeout|ui|compilers|globals|opts|retries|file|exclude|watch-extensions))$/;
 
 /**
- * A module of Mocha's command line, if this version has it.
+ * The file of a module of Mocha's command line, if this version has it.
+ * @param {string} mocha its folder
+ * @param {string} name
+ */
+const fileOf = (mocha, name) =>
+  ['js', 'cjs'].map((ending) => `${mocha}/lib/cli/${name}.${ending}`).find(fs.existsSync);
+
+/**
  * @param {string} mocha its folder
  * @param {string} name
  */
 function part(mocha, name) {
-  const file = ['js', 'cjs'].map((ending) => `${mocha}/lib/cli/${name}.${ending}`).find(fs.existsSync);
+  const file = fileOf(mocha, name);
   return file && require(file);
 }
 
@@ -55,4 +62,4 @@ function load(mocha, args) {
   return probe.asSource(() => part(mocha, 'options')?.loadOptions(args) ?? loadOld(args));
 }
 
-module.exports = { load, part, probe };
+module.exports = { fileOf, load, part, probe };
