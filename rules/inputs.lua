@@ -70,6 +70,14 @@ tcm.rule {
 }
 
 tcm.rule {
+  name = "RESOLVING_ADDONS",
+  type = "set",
+  help = "Addons that look for files without libc, by their file's name up to the first dot. Whoever loads one depends "
+    .. "on which files the codebase has.",
+  default = tcm.set("resolver rolldown-binding oxc-node oxlint"),
+}
+
+tcm.rule {
   name = "DESCRIPTIVE_FIELDS",
   type = "set",
   help = "Fields of package.json that a runner or transformer is taken not to use.",

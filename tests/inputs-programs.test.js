@@ -27,6 +27,8 @@ const readsAll = (code, files) => ({
 
 const PASSES_OPTIONS = "const options = { env: { ...process.env } }; run('true', [], options);";
 
+const packaged = (name, code) => ({ [`node_modules/${name}/index.js`]: code });
+
 const worker = (code, options = '') => `new (require('worker_threads').Worker)('${code}', { eval: true, ${options} });`;
 
 test('variables count as they are read', (t) =>
@@ -58,6 +60,36 @@ test('variables count as they are read', (t) =>
     copied: readsAll('const saved = { ...process.env }; assert.deepEqual(saved, { ...process.env });'),
     ignoredFromCopy: { code: 'const env = { ...process.env }; env.GITHUB_SHA;', change: { $GITHUB_SHA: 'b' } },
     ignoredByPattern: { code: 'const { GITHUB_SHA } = { ...process.env };', change: { $GITHUB_SHA: 'b' } },
+    fromProc: readsAll("fs.readFileSync('/proc/self/environ');"),
+    fromProcOfParent: readsAll("sh('cd /proc/' + process.pid + ' && cat environ');"),
+    fromReport: readsMode('process.report.getReport().environmentVariables.MODE;'),
+    fromWholeReport: readsAll('JSON.stringify(process.report.getReport());'),
+    fromWrittenReport: readsAll("process.report.writeReport('report.json');"),
+    besideReport: { code: 'assert(process.report.getReport().header);', harmless: { $OTHER: 'b' } },
+    ...Object.fromEntries(
+      ['env.TMUX', "env?.['TMUX']", "'TMUX' in env", '({ A, TMUX } = env)'].map((read, index) => [
+        `byPackage${index}`,
+        {
+          files: packaged(`reads${index}`, `module.exports = (env) => ${read}; () => process.env.STY;`),
+          code: `require('reads${index}')({ ...process.env });`,
+          harmless: { $STY: 'b' },
+          change: { $TMUX: 'b' },
+        },
+      ]),
+    ),
+    byPackageOnceReplaced: {
+      files: packaged('late', 'process.env.TMUX;'),
+      code: "process.env = { ...process.env }; require('late');",
+      change: { $TMUX: 'b' },
+    },
+    byPackageFromOptions: readsMode(
+      `${PASSES_OPTIONS} require('named')(options);`,
+      packaged('named', 'module.exports = (options) => options.env.MODE;'),
+    ),
+    computedByPackage: readsAll(
+      `${PASSES_OPTIONS} require('computes')(options);`,
+      packaged('computes', 'module.exports = (options, name) => options.env[name];'),
+    ),
     serialized: readsAll("const v8 = require('v8'); assert(v8.deserialize(v8.serialize(process.env)).PATH);"),
     cloned: readsAll('assert(structuredClone(process.env).PATH);'),
     descriptors: readsAll('Object.getOwnPropertyDescriptors(process.env);'),
@@ -175,6 +207,38 @@ test('other programs are followed, or the pass is not kept', (t) =>
       code: "sh('(sleep 0.2; cat late.txt) >/dev/null 2>&1 &');",
       change: { 'late.txt': 'two' },
     },
+    asksMode: {
+      files: { 'mode.txt': '' },
+      before: compiled('asks-mode', 'fstat(open("mode.txt", O_RDONLY), &(struct stat){0});'),
+      code: "run('./asks-mode');",
+      change: chmod('mode.txt', 0o755),
+    },
+    appended: { files: { 'appended.log': '' }, code: "sh('cat lib.js >> appended.log');" },
+    libraryBeside: {
+      before: compiled('beside', '', '-Wl,-rpath,$ORIGIN/own:/nowhere'),
+      code: "run('./beside');",
+      harmless: { 'own/libother.so': '' },
+      change: { 'own/libc.so.6': '' },
+    },
+    libraryOnPath: {
+      code: "run('true', [], { env: { LD_LIBRARY_PATH: 'libraries', PATH: '/usr/bin:/bin' } });",
+      change: { 'libraries/libc.so.6': '' },
+    },
+    noLibraryThere: {
+      before: compiled('there', 'dlopen("./libthere.so", RTLD_NOW); return !dlerror();'),
+      code: "run('./there');",
+      change: { 'libthere.so': '' },
+    },
+    noLibraryAnywhere: {
+      before: compiled('anywhere', 'dlopen("libnone.so", RTLD_NOW); return !dlerror();'),
+      code: "run('./anywhere');",
+      unkept: /libnone\.so in vain/,
+    },
+    neverStarted: {
+      files: { 'broken/libc.so.6': 'not a library' },
+      code: "assert.throws(() => run('true', [], { env: { LD_LIBRARY_PATH: 'broken' }, stdio: 'pipe' }));",
+      unkept: /^true was killed as it started, or could not load/,
+    },
     globbing: {
       before: compiled('globbing', 'glob("*", 0, 0, &(glob_t){0});'),
       code: "run('./globbing');",
@@ -186,6 +250,25 @@ test('other programs are followed, or the pass is not kept', (t) =>
       unkept: /ran a tcm/,
     },
   }));
+
+// This one comes with Jest.
+test('a resolver that bypasses libc depends on which files there are', (t) => {
+  const sample = project(t, {
+    'lib.js': 'exports.f = () => 1;',
+    'src/deep/other.js': '',
+    'test/a.test.js': spec(`lib.f(); require('fs').writeFileSync('src/written.txt', '');
+      const { sync } = require(${JSON.stringify(require.resolve('unrs-resolver'))});
+      assert(sync(process.cwd(), './src/deep/missing').error && sync(process.cwd(), 'missing').error);`),
+  });
+  sample.expect({ a: 'passed' });
+  sample.write({ 'src/deep/other.js': ';', '../beside.txt': '' });
+  sample.expect({ a: 'kept' });
+  for (const [file, made] of [['src/deep/missing.js'], ['../node_modules/missing.js', '../node_modules']]) {
+    sample.write({ [file]: '' }).expect({ a: 'stale' }, ['--dry-run']);
+    sample.remove(made ?? file);
+    sample.expect({ a: 'kept' });
+  }
+});
 
 test('only servers that the test started, or trusted ones, leave it kept', async (t) => {
   const socket = path.join(project(t).scratch, 'socket');

@@ -4,7 +4,7 @@
 // the probe's own, for which no program asks.
 'use strict';
 const { onBuiltin, replace } = require('./disguise.cjs');
-const { Mode, callersOf, fact, hasMode, tell, unseen } = require('./inputs-channel.cjs');
+const { Mode, before, callersOf, fact, hasMode, tell, unseen } = require('./inputs-channel.cjs');
 
 const FIRST = 'TCM_TRACE';
 const OWN = [FIRST, 'TCM_LIBRARY', 'TCM_PROBE', 'TCM_ROOT', 'TCM_DEPTH', 'TCM_COMMAND', 'TCM_COMMAND_FOLDER'];
@@ -212,7 +212,34 @@ function keepCloneable() {
   });
 }
 
+/** @param {any} report with those of its workers */
+function watchReport(report) {
+  if (report.environmentVariables) report.environmentVariables = watchEnv(report.environmentVariables);
+  report.workers?.forEach(watchReport);
+  return report;
+}
+
+/** Many packages ask for a diagnostic report only to learn which libc this is. Node loads its module on first use. */
+function watchReports() {
+  const lazy = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(process, 'report'));
+  /** @type {NodeJS.ProcessReport | undefined} */
+  let watched;
+  function get() {
+    if (watched) return watched;
+    watched = lazy.get?.call(process);
+    replace(watched, 'getReport', (getReport) => (error) => watchReport(getReport(error)));
+    replace(
+      watched,
+      'writeReport',
+      before(() => fact('copied', '0:0:')),
+    );
+    return watched;
+  }
+  defineProperty(process, 'report', { get });
+}
+
 function install() {
+  watchReports();
   process.env = watchEnv(real);
   keepCloneable();
   onBuiltin('v8', ({ Serializer }) => replace(Serializer.prototype, 'writeValue', cloning));

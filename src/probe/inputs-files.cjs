@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const Module = require('node:module');
 const { replace } = require('./disguise.cjs');
-const { Mode, before, binding, callersOf, fact, tell, withMode } = require('./inputs-channel.cjs');
+const { Mode, before, binding, callersOf, fact, hasMode, tell, withMode } = require('./inputs-channel.cjs');
 
 const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
@@ -168,6 +168,7 @@ function watchAddons(dlopen) {
     tell('r', pathOf(args[1]));
     const result = apply(dlopen, this, args);
     tell('L');
+    if (!hasMode(Mode.TRANSFORMER)) fact('addon', pathOf(args[1]));
     return result;
   };
 }

@@ -53,10 +53,11 @@ function shared(work) {
 
 /**
  * While on, this process resolves and transforms modules for others: its stats count as types, a package.json by the
- * fields that tools use, and what esbuild bundles is for its glue to name.
+ * fields that tools use, and what esbuild or an addon resolves is for its glue to name.
  * @param {boolean} on
  */
 function transformer(on) {
+  if (!env.options.inSection) fact('transformer', '');
   setMode('P', Mode.TRANSFORMER, on);
 }
 

@@ -9,6 +9,15 @@
 
 static Following following_of(int flags) { return flags & O_NOFOLLOW ? NO_FOLLOW : FOLLOW; }
 
+// Whoever reads /proc/PID/environ holds a copy of the environment, made at no place in any script.
+static void note_environ(int folder, const char *path) {
+  KEEP_ERRNO;
+  char absolute[PATH_MAX];
+  if (strcmp(basename(path), "environ") == 0 && path_absolute(folder, path, absolute) &&
+      starts_with(absolute, "/proc/"))
+    log_fact("copied", "0:0:", strlen("0:0:"));
+}
+
 Opening open_begin(int folder, const char *path, int flags) {
   Opening opening = {.folder = folder, .path = path, .flags = flags};
   int access = flags & O_ACCMODE;
@@ -21,6 +30,7 @@ Opening open_begin(int folder, const char *path, int flags) {
   if (access != O_WRONLY && !(flags & (O_TRUNC | O_EXCL))) {
     note_use(TRACE_READ, folder, path, following_of(flags));
     shell_note_script(folder, path);
+    note_environ(folder, path);
   } else if (opening.writes && (!(flags & O_CREAT) || flags & O_EXCL)) {
     note_use(TRACE_LOOK, folder, path, following_of(flags));
   }

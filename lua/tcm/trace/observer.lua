@@ -86,6 +86,7 @@ function Observer.observe(trace, wanted, made)
   self.observation.located = self.facts.located ~= nil
   local ran = require("tcm.trace.scripts").observe(self)
   require("tcm.trace.programs").observe(self)
+  if self:told("addon")[1] then require("tcm.trace.addons").observe(self) end
   require("tcm.trace.variables").observe(self)
   require("tcm.trace.services").observe(self)
   require("tcm.trace.paths").observe(self, ran)

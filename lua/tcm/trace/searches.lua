@@ -19,14 +19,13 @@ local function folders_drawn_on(observer, names)
   return folders
 end
 
----Puts look-ups of some names in the place of a listing.
+---Adds look-ups that were not seen.
 ---@param observer Observer
----@param folder Touch
+---@param folder string
 ---@param names table<string, true>
-local function look_up(observer, folder, names)
-  folder.listing, folder.unstable, folder.looked = nil, nil, (host.examine(folder.path))
+function searches.look_up(observer, folder, names)
   for name in pairs(names) do
-    local file = path.resolve(folder.path, name)
+    local file = path.resolve(folder, name)
     if not observer.touches[file] then
       local touch, found, ctime = observer:touch(file), host.examine(file)
       touch.looked, touch.unstable = found, ctime >= observer.trace.started or nil
@@ -34,9 +33,10 @@ local function look_up(observer, folder, names)
   end
 end
 
+---Has the listing of the codebase's top folder count without git's and tcm's entries.
 ---@param observer Observer
 ---@param root Touch
-local function list_sources(observer, root)
+function searches.list_sources(observer, root)
   local input = observer:depend("sources", ".")
   input.details = sources.details(root.path)
   if root.unstable or host.listing(root.path) ~= root.listing then observer:doubt("changed", ".") end
@@ -55,9 +55,10 @@ function searches.narrow(observer, names, by_others)
       local is_on_the_way = path.inside(folder, root)
         or path.inside(folder, temporary) and not path.inside(root, folder)
       if folder == root then
-        list_sources(observer, touch)
+        searches.list_sources(observer, touch)
       elseif is_on_the_way and not drawn_on[folder] then
-        look_up(observer, touch, names)
+        touch.listing, touch.unstable, touch.looked = nil, nil, (host.examine(folder))
+        searches.look_up(observer, folder, names)
       end
     end
   end

@@ -1,6 +1,5 @@
 -- The variables that a run depended on. Each counts by its value in tcm's own environment, from which the run's came.
 local env = require("tcm.kinds.env")
-local files = require("tcm.files")
 local lists = require("tcm.lists")
 local tcm = require("tcm")
 
@@ -35,62 +34,15 @@ local function read(observer, name)
   end
 end
 
--- The ways to write the `env` option of a child, in which the copy gets no name of its own.
-local IN_PLACE = {
-  "%f[%w_]env:%s*{[^{}()]-%.%.%.process%.env%s*[,}]",
-  "%f[%w_]env:%s*Object%.assign%({[^{}()]-},%s*process%.env%s*[,)]",
-  "%f[%w_]env:%s*process%.env%s*[,}]",
-}
-
----@param site string "LINE:COLUMN:FILE"
----@return string
-local function file_of(site) return site:match("^%w*:%w*:(.*)$") end
-
----Whether a file takes the whole environment only where it writes the options of a child.
----@param file string
----@return boolean
-local function copies_in_place(file)
-  local text = files.read(file) or ""
-  local rest = text
-  for _, form in ipairs(IN_PLACE) do
-    rest = rest:gsub(form, function(found) return (found:gsub("process%.env(%s*.)$", "%1")) end)
-  end
-  return rest ~= text and not rest:find("process%.env%f[^%w_.[]")
-end
-
----Reads of a copy are not seen. The code that made it, or the codebase's, would name the variable.
----@param observer Observer
----@param text string
----@param held boolean the program holds a copy, which it may even have put in the place of `process.env`
-local function read_those_named(observer, text, held)
-  for sign, name, after in text:gmatch("([.'\"`{,])%s*(%u[%u%d_]+)%f[^%w_]()") do
-    -- An ignored name is often there only to be set for a child, and PATH to be extended.
-    local is_read = sign == "." or held and not text:find("^['\"]?:", after)
-    if not env.is_ignored(name) or is_read and name ~= "PATH" then read(observer, name) end
-  end
-  for name in text:gmatch("[eE]nv%??%.(%l[%w_]*)") do
-    read(observer, name)
-  end
-end
-
 ---@param observer Observer
 ---@return boolean any whether the program may have read any value of a copy
 local function observe_copies(observer)
-  local sites, passed = observer:told("copied"), lists.set(observer:told("passed"))
-  if not sites[1] then return false end
-  local held = lists.find(sites, function(site) return not (passed[site] and copies_in_place(file_of(site))) end) ~= nil
-  local sources = lists.concat(
-    lists.map(observer:told("passed"), file_of),
-    lists.map(observer.observation.scripts, function(script) return script.path end)
-  )
-  local computed = false
-  for file in pairs(lists.set(sources)) do
-    local text = files.read(file) or ""
-    if not held then text = text:gsub("process%.env[.[]", "") end -- These reads are seen.
-    read_those_named(observer, text, held)
-    computed = computed or text:find("[eE]nv%[") ~= nil
+  if not observer:told("copied")[1] then return false end
+  local names, any = require("tcm.trace.copies").reads(observer)
+  for name in pairs(names) do
+    read(observer, name)
   end
-  return held or computed
+  return any
 end
 
 ---@param observer Observer
