@@ -12,7 +12,11 @@ function standBy() {
   const pipe = process.env.TCM_STANDBY;
   if (!pipe) return;
   delete process.env.TCM_STANDBY;
-  if (require('node:fs').readFileSync(pipe).length === 0) process.kill(process.pid, 'SIGKILL');
+  // Not `readFileSync`: after a stat of a pipe, Node's next `realpathSync` may leave links unresolved.
+  const { closeSync, openSync, readSync } = require('node:fs');
+  const fd = openSync(pipe, 'r');
+  if (readSync(fd, Buffer.alloc(1)) === 0) process.kill(process.pid, 'SIGKILL');
+  closeSync(fd);
 }
 
 function install() {
