@@ -1,6 +1,7 @@
 // What a transformer adds to a module that is no part of its code.
 'use strict';
 
+const SOURCE_MAP = '\n//# sourceMappingURL=data:';
 const DECLARATION = /^function (cov_\w+)\(\) \{\n([^]*?\n) {2}var coverage = global\[gcv\]/m;
 
 /**
@@ -21,10 +22,14 @@ function withoutCounters(text) {
 
 /**
  * The text without its inline source map, which is most of its bytes and none of its code.
- * @param {string} text
+ * @param {string} text a module's, with or without its wrapper
  */
 function withoutSourceMap(text) {
-  return text.replace(/\n\/\/# sourceMappingURL=data:[^\n]*\s*$/, '');
+  const start = text.lastIndexOf(SOURCE_MAP);
+  if (start < 0) return text;
+  const end = text.indexOf('\n', start + 1);
+  const rest = end < 0 ? '' : text.slice(end);
+  return /^[\s}]*$/.test(rest) ? text.slice(0, start) + rest : text;
 }
 
 module.exports = { withoutCounters, withoutSourceMap };

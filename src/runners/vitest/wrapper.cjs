@@ -1,6 +1,7 @@
 // Vitest compiles each module inside a function, whose parameters vary with its version and its options.
 'use strict';
 const vm = require('node:vm');
+const { withoutSourceMap } = require('../batch/texts.cjs');
 
 const HEAD = /^'use strict';async \([\w$,]*\)=>\{\{/;
 const TAIL = '\n}}';
@@ -42,32 +43,30 @@ function beforeModules(listener) {
   let state;
 
   /**
-   * @param {unknown} text
+   * @param {any} given
    * @param {any} options
+   * @returns {string} what V8 is to compile
    */
-  function announce(text, options) {
-    if (typeof text !== 'string' || typeof options?.filename !== 'string') return;
-    const head = HEAD.exec(text)?.[0];
-    if (!head) return;
+  function announce(given, options) {
+    if (typeof given !== 'string' || typeof options?.filename !== 'string') return given;
+    const head = HEAD.exec(given)?.[0];
+    if (!head) return given;
     state ??= [...globals].find((global) => global.__vitest_worker__)?.__vitest_worker__;
+    // Only a debugger takes a source map from V8, which scans it like code. Vitest has a copy for stack traces.
+    const text = state?.config.inspector?.enabled ? given : withoutSourceMap(given);
     listener({ id: options.filename, text, head, state });
+    return text;
   }
 
-  vm.runInThisContext = (text, options) => {
-    announce(text, options);
-    return runInThisContext(text, options);
-  };
+  vm.runInThisContext = (text, options) => runInThisContext(announce(text, options), options);
   vm.runInContext = (text, context, options) => {
     if (!state) globals.add(context);
-    announce(text, options);
-    return runInContext(text, context, options);
+    return runInContext(announce(text, options), context, options);
   };
   Object.assign(vm, {
     Script: new Proxy(Script, {
-      construct(target, args, newTarget) {
-        announce(args[0], args[1]);
-        return Reflect.construct(target, args, newTarget);
-      },
+      construct: (target, [text, options], newTarget) =>
+        Reflect.construct(target, [announce(text, options), options], newTarget),
     }),
   });
 }
