@@ -1,9 +1,9 @@
 // Static programs, which the follower watches through the kernel.
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
 const { test } = require('node:test');
 const { check, chmod, compiled } = require('./support/inputs.js');
 const { project, spec, withPackages } = require('./support/project.js');
+const { projectWith } = require('./support/runners.js');
 
 const fixed = (name, body) => compiled(name, body, '-static');
 
@@ -170,12 +170,7 @@ test('a build by esbuild is kept while its sources and its output are unchanged'
     'test/a.test.js': "require('../out/lib.js').word;",
   });
   withPackages(sample);
-  const builds = () => {
-    const written = () => fs.statSync(sample.path('out/lib.js'), { bigint: true, throwIfNoEntry: false })?.ctimeNs;
-    const before = written();
-    sample.says(0, /./, ['test']);
-    return written() !== before;
-  };
+  const builds = () => /^tcm: ran /m.test(sample.says(0, /./, ['test']));
   assert.deepEqual([builds(), builds()], [true, false]);
   sample.edit('src/word.js', 'one', 'two');
   assert.deepEqual([builds(), builds()], [true, false]);
@@ -184,4 +179,23 @@ test('a build by esbuild is kept while its sources and its output are unchanged'
   sample.write({ 'src/word.ts': "export const word = 'three';" });
   assert.deepEqual([builds(), builds()], [true, false]);
   assert.match(sample.read('out/lib.js'), /three/);
+});
+
+test("an esbuild that serves several of Vitest's files counts for each that bundles", (t) => {
+  const bundles = (name) => `import { build } from 'esbuild'; import { test } from 'vitest'; import '../lib.js';
+    test('bundles', () => build({ entryPoints: ['${name}/main.js'], write: false }));`;
+  const sample = projectWith(t, 'current', 'vitest run --no-isolate', {
+    'lib.js': 'export const a = 1;',
+    'one/main.js': '',
+    'two/main.js': '',
+    'test/one.test.js': bundles('one'),
+    'test/two.test.js': bundles('two'),
+    'test/plain.test.ts': "import { test } from 'vitest'; import '../lib.js'; test('plain', () => {});",
+  });
+  sample.expect({ one: 'passed', two: 'passed', plain: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '1' } });
+  sample.expect({ one: 'kept', two: 'kept', plain: 'kept' }, ['--dry-run']);
+  for (const name of ['one', 'two']) {
+    sample.write({ [`${name}/main.js`]: ';' }).expect({ [name]: 'stale', plain: 'kept' }, ['--dry-run']);
+    sample.write({ [`${name}/main.js`]: '' });
+  }
 });

@@ -49,7 +49,7 @@ async function openFollowed(overrides) {
   for (const { vite, tmpDir } of allProjects(opened.vitest)) {
     probe.ignore({ path: tmpDir });
     const { configFile, configFileDependencies } = vite.config;
-    // esbuild, which bundles the configuration, is a static program.
+    // What esbuild reads to bundle the configuration does not count, since it lists whole folders.
     if (configFile) touch(path.join(configFile, '../tsconfig.json'));
     exactly(() => configFileDependencies.forEach(touch));
     for (const name of variablesOfEnvFiles(vite.config)) Reflect.get(process.env, name);
