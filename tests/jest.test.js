@@ -162,15 +162,18 @@ test('ES modules are followed', (t) => {
   shapes.expect({ area: 'kept', edge: 'stale' }, DRY);
 });
 
-test('a coverage report is made of all the files, or left as it is', (t) => {
-  const shapes = sample(t, {}, 'current', 'jest --coverage --coverageReporters json-summary');
-  const covered = () => JSON.parse(shapes.read('coverage/coverage-summary.json')).total.functions.pct;
-  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
-  assert.equal(covered(), 100);
-  shapes.edit('lib.js', 'return side * side', 'const same = side; return side * same');
-  shapes.expect({ area: 'passed', edge: 'kept' });
-  assert.equal(covered(), 100);
-});
+for (const provider of ['babel', 'v8']) {
+  test(`a coverage report by ${provider} is made of all the files, or left as it is`, (t) => {
+    const script = `jest --coverage --coverageProvider ${provider} --coverageReporters json-summary`;
+    const shapes = sample(t, { 'lib.js': `${FILES['lib.js']}function unused() {}\n` }, 'current', script);
+    const covered = () => JSON.parse(shapes.read('coverage/coverage-summary.json')).total.functions.covered;
+    shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+    assert.equal(covered(), 2);
+    shapes.edit('lib.js', 'return side * side', 'const same = side; return side * same');
+    shapes.expect({ area: 'passed', edge: 'kept' });
+    assert.equal(covered(), 2);
+  });
+}
 
 test('--bail ends a batch at its first failure', (t) => {
   const shapes = sample(t, {

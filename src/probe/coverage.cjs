@@ -24,6 +24,8 @@ let yielded = inputs.unseen(() => `${process.execArgv} ${env.NODE_OPTIONS}`.incl
 let started = false;
 let owed = false;
 let busy = false;
+/** @type {string[] | undefined} The counts that a runner's coverage tool has yet to get, by script. */
+let lent;
 
 /** @type {Set<string>} The ids of the scripts that the report has introduced. */
 const introduced = new Set();
@@ -68,6 +70,7 @@ function introduce(script) {
 function addCounts() {
   const { scripts, counted } = counters.take(texts.ownPath);
   scripts.forEach(introduce);
+  lent?.push(...scripts.map(({ json }) => json));
   report.addJson('take', `{"result":[${scripts.map(({ json }) => json)}]}`);
   report.add('counted', counted);
   takeShown().forEach((text) => report.add('shown', text));
@@ -131,6 +134,21 @@ function forget() {
 }
 
 /**
+ * Collects counts for a runner's coverage tool, which must then leave V8's counters alone.
+ * @returns {() => unknown[]} ends that, with the counts of the codebase's scripts as V8 gives them
+ */
+function lend() {
+  const update = () => started && !yielded && record(take);
+  update();
+  const counts = (lent = /** @type {string[]} */ ([]));
+  return () => {
+    update();
+    lent = undefined;
+    return counts.map((json) => JSON.parse(json));
+  };
+}
+
+/**
  * Announces a text that is about to be compiled under a file's name.
  * @param {string} filename a path or a URL
  * @param {string} text exactly as V8 gets it
@@ -153,5 +171,5 @@ session.onRival(yieldCounters);
 if (onlySections || !session.connect()) inputs.covered(false);
 else record(start, owe);
 
-module.exports = { begin, compiled, end, escape, forget, transformedBy: texts.transformedBy };
+module.exports = { begin, compiled, end, escape, forget, lend, transformedBy: texts.transformedBy };
 //# sourceURL=tcm:probe/coverage

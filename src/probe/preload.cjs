@@ -5,7 +5,15 @@
 const INSTALLED = Symbol.for('tcm.probe');
 
 /** @type {typeof import('./coverage.cjs')} */
-const NO_COVERAGE = { begin() {}, compiled() {}, end() {}, escape() {}, forget() {}, transformedBy() {} };
+const NO_COVERAGE = {
+  begin() {},
+  compiled() {},
+  end() {},
+  escape() {},
+  forget() {},
+  lend: () => () => [],
+  transformedBy() {},
+};
 
 /** Waits for the test's turn, if this process was started ahead of it (lua/tcm/trace/standby.lua). */
 function standBy() {

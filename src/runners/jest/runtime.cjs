@@ -3,6 +3,7 @@
 const { readFileSync } = require('node:fs');
 const Module = require('node:module');
 const { dirname } = require('node:path');
+const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { core } = require('./installed.cjs');
 const { freeEarlierFiles } = require('./memory.cjs');
@@ -13,6 +14,7 @@ const { followTransforms } = require('./transforms.cjs');
 const Runtime = core('jest-runtime').default;
 
 followResolution();
+shareCounters();
 // Modules outside the sandbox are loaded once for all files, and Jest's own inside it are the same for all.
 share(Module, '_load');
 share(Runtime.prototype, 'requireInternalModule');

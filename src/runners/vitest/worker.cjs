@@ -1,6 +1,7 @@
 // Preloaded into each of Vitest's workers. A worker runs one test file, so its life is that file's section.
 'use strict';
 const { MessagePort, isMainThread } = require('node:worker_threads');
+const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
@@ -88,6 +89,7 @@ beforeModules(({ id, text, head, state }) => {
   if (isMainThread || !isOwn(file) || probe.settings.depth === 'none') probe.asSource(() => touch(file));
 });
 
+shareCounters();
 endBeforeLast(process, 'send');
 endBeforeLast(MessagePort.prototype, 'postMessage');
 
