@@ -32,6 +32,20 @@ exports.most = () => MOST;`,
 );
 
 tryEdits(
+  'two modules with the same text',
+  {
+    'a.js': 'exports.one = () => 1; exports.two = () => 2;',
+    'b.js': 'exports.one = () => 1; exports.two = () => 2;',
+    'test/both.test.js': 'const a = require("../a.js"), b = require("../b.js"); a.one(); b.two();',
+  },
+  [
+    ['what ran of the first', 'both', 'a.js', '=> 1', '=> 3'],
+    ['what ran of the second', 'both', 'b.js', '=> 2', '=> 3'],
+    ['what ran only of the other', '', 'a.js', '=> 2', '=> 3', 'b.js', '=> 1', '=> 3'],
+  ],
+);
+
+tryEdits(
   'state in another module',
   {
     'names.js': 'const names = []; exports.add = (name) => names.push(name); exports.list = () => names;',

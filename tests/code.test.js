@@ -1,6 +1,7 @@
 // What a result depends on within a module.
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
 const path = require('node:path');
 const test = require('node:test');
 const { tryEdits } = require('./support/edits.js');
@@ -214,6 +215,28 @@ test("a test that catches a module's error does not show that it loads", (t) => 
   sample.expect({ catches: 'passed', needs: 'passed' });
   sample.edit('lib.js', 'exports.one', 'class Odd extends base.Other {} exports.one');
   sample.expect({ needs: 'failed' });
+});
+
+test('a module of 9 MB counts by its parts, and its tree is saved once and may be damaged', (t) => {
+  const lib = `exports.one = () => 1; exports.two = () => 2; /*${' '.repeat(9e6)}*/`;
+  const sample = project(t, { 'lib.js': lib, 'test/one.test.js': spec('lib.one();') });
+  const options = { env: { TCM_STATE_DIR: sample.path('state') } };
+  const trees = () => fs.readdirSync(sample.path('state/made')).filter((name) => name.startsWith('tree-'));
+  sample.expect({ one: 'passed' }, [], options);
+  assert.equal(trees().length, 1);
+
+  // What follows a tree is not read, and is gone if the tree is saved again.
+  const file = `state/made/${trees()[0]}`;
+  fs.appendFileSync(sample.path(file), 'mark');
+  sample.expect({ one: 'passed' }, ['--fresh'], options);
+  assert.ok(sample.read(file).endsWith('mark'));
+
+  sample.write({ [file]: 'damaged' });
+  sample.expect({ one: 'passed' }, ['--fresh'], options);
+  sample.edit('lib.js', '=> 2', '=> 3');
+  sample.expect({ one: 'kept' }, [], options);
+  sample.edit('lib.js', '=> 1', '=> 0');
+  sample.expect({ one: 'passed' }, [], options);
 });
 
 test('no random edit of a random program is kept wrongly', () => {

@@ -1,7 +1,8 @@
 #include "store/survey.h"
 
+#include "base/cores.h"
+
 #include <stdatomic.h>
-#include <uv.h>
 
 enum { PATHS_PER_TURN = 128, PATHS_PER_THREAD = 600, MAX_THREADS = 8 };
 
@@ -61,21 +62,16 @@ static void glance_at_wanted(Sweep *sweep, Folders *folders) {
     }
 }
 
-static void help_glance(void *sweep) {
+static void take_turns(void *sweep, bool is_helper) {
   Folders folders = {0};
-  glance_at_wanted(sweep, &folders);
+  glance_at_wanted(sweep, is_helper ? &folders : &((Sweep *)sweep)->survey->folders);
   folders_free(&folders);
 }
 
 void survey_stamp_paths(Survey *survey) {
   Sweep sweep = {survey, 0};
-  uv_thread_t threads[MAX_THREADS];
-  size_t started = 0, worth = survey->wanted.count / PATHS_PER_THREAD;
-  while (started + 1 < worth && started < MAX_THREADS && started + 1 < uv_available_parallelism() &&
-         uv_thread_create(&threads[started], help_glance, &sweep) == 0)
-    started++;
-  glance_at_wanted(&sweep, &survey->folders);
-  while (started) uv_thread_join(&threads[--started]);
+  size_t worth = survey->wanted.count / PATHS_PER_THREAD;
+  on_cores(worth < MAX_THREADS ? worth : MAX_THREADS, take_turns, &sweep);
 
   size_t left = 0;
   for (size_t index = 0; index < survey->wanted.count; index++) {

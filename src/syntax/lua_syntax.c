@@ -1,8 +1,12 @@
 // Lua's view of a tree. A node is its number; a method that finds none gives nil.
+#include "base/cores.h"
 #include "host/binding.h"
 #include "syntax/tree.h"
 
+#include <stdatomic.h>
+
 #define TREE "tcm.syntax.Tree"
+#define BYTES_WORTH_A_THREAD 8192
 
 static Tree *check_tree(lua_State *L) { return luaL_checkudata(L, 1, TREE); }
 
@@ -190,13 +194,82 @@ static int collect(lua_State *L) {
   return 0;
 }
 
+static int save(lua_State *L) {
+  lua_pushboolean(L, tree_save(check_tree(L), luaL_checkstring(L, 2)));
+  return 1;
+}
+
+// Pushes an empty tree, which borrows the text at this place of the stack.
+static Tree *push_tree(lua_State *L, int text) {
+  Tree *tree = new_object(L, TREE, sizeof *tree);
+  lua_pushvalue(L, text);
+  lua_setiuservalue(L, -2, 1);
+  return tree;
+}
+
+static int restore(lua_State *L) {
+  size_t size;
+  const char *source = luaL_checklstring(L, 1, &size), *path = luaL_checkstring(L, 2);
+  if (!tree_restore(push_tree(L, 1), source, size, path)) lua_pushnil(L);
+  return 1;
+}
+
+typedef struct {
+  Tree *tree;
+  const char *text;
+  size_t size;
+  bool wrapped, failed;
+} Parse;
+
+typedef struct {
+  atomic_size_t next;
+  size_t count;
+  Parse items[];
+} Parses;
+
+static void take_parses(void *shared, bool is_helper) {
+  (void)is_helper;
+  Parses *parses = shared;
+  for (size_t at; (at = atomic_fetch_add(&parses->next, 1)) < parses->count;) {
+    Parse *each = &parses->items[at];
+    each->failed = tree_index(each->tree, each->text, each->size, each->wrapped) != NULL;
+    if (each->failed) tree_free(each->tree);
+  }
+}
+
+static int parse_all(lua_State *L) {
+  size_t count = (size_t)luaL_len(L, 1), bytes = 0;
+  Parses *parses = lua_newuserdatauv(L, sizeof *parses + count * sizeof(Parse), 0);
+  atomic_init(&parses->next, 0);
+  parses->count = count;
+  lua_createtable(L, (int)count, 0);
+  int trees = lua_gettop(L);
+  for (size_t at = 0; at < count; at++, lua_settop(L, trees)) {
+    Parse *each = &parses->items[at];
+    lua_geti(L, 1, (lua_Integer)at + 1);
+    lua_getfield(L, -1, "wrapped");
+    each->wrapped = lua_toboolean(L, -1);
+    lua_getfield(L, -2, "text");
+    each->text = luaL_checklstring(L, -1, &each->size);
+    each->tree = push_tree(L, lua_gettop(L));
+    lua_rawseti(L, trees, (lua_Integer)at + 1);
+    bytes += each->size;
+  }
+  size_t worth = bytes / BYTES_WORTH_A_THREAD;
+  on_cores(worth < count ? worth : count, take_parses, parses);
+  for (size_t at = 0; at < count; at++) {
+    if (!parses->items[at].failed) continue;
+    lua_pushnil(L);
+    lua_rawseti(L, trees, (lua_Integer)at + 1);
+  }
+  return 1;
+}
+
 static int parse(lua_State *L) {
   size_t size;
   const char *source = luaL_checklstring(L, 1, &size);
   bool wrapped = lua_toboolean(L, 2);
-  Tree *tree = new_object(L, TREE, sizeof *tree);
-  lua_pushvalue(L, 1);
-  lua_setiuservalue(L, -2, 1); // the tree borrows the text
+  Tree *tree = push_tree(L, 1);
   const char *problem = tree_index(tree, source, size, wrapped);
   if (!problem) return 1;
   tree_free(tree);
@@ -224,11 +297,12 @@ int luaopen_tcm_host_syntax(lua_State *L) {
       {"ran", ran},
       {"body", body},
       {"has_dynamic_scope", has_dynamic_scope},
+      {"save", save},
       {"__gc", collect},
       {0},
   };
   define_class(L, TREE, methods);
-  static const luaL_Reg functions[] = {{"parse", parse}, {0}};
+  static const luaL_Reg functions[] = {{"parse", parse}, {"parse_all", parse_all}, {"restore", restore}, {0}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -7,7 +7,7 @@
 #include "syntax/grammar.h"
 
 // Past these, a text has no index.
-#define SYNTAX_MAX_BYTES (8u << 20)
+#define SYNTAX_MAX_BYTES (16u << 20) // parsing takes about 30 times as much memory
 #define SYNTAX_MAX_DEPTH 2000
 
 typedef struct {
@@ -17,8 +17,8 @@ typedef struct {
   uint32_t after;      // the first node past its subtree
   uint32_t region;
   uint16_t symbol;
-  uint8_t kind, field;
-  bool line_start; // a line break parts it from the token before, where that could change the meaning
+  uint8_t field, kind : 7;
+  bool line_start : 1; // a line break parts it from the token before, where that could change the meaning
 } Node;
 
 // Code that runs or does not as one piece: the top level (region 0), a function, a branch, or a sequel, which is the
@@ -57,6 +57,10 @@ typedef struct {
 // loader may have put a function around the module. Safe on any thread.
 const char *tree_index(Tree *tree, const char *text, size_t size, bool wrapped);
 void tree_free(Tree *tree);
+
+bool tree_save(const Tree *tree, const char *path);
+// Fills a zeroed tree from what this build saved of the same text. False if that is missing or damaged.
+bool tree_restore(Tree *tree, const char *text, size_t size, const char *path);
 
 // Sets ran[region] for each region that a take shows to have run, and for those around it; ran[0] only if it
 // shows the top level itself. A take is V8's ranges as (start, end, count, flags). False if they are not of this text.

@@ -23,6 +23,7 @@ for (const [name, ...args] of [
   ['hot'],
   ['versions', fastify, 'fastify.js'],
   ['scale'],
+  ['index'],
   ['edits', zod],
   ['cache', fastify],
   ['slots'],

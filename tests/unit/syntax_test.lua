@@ -1,14 +1,16 @@
 local check = require("check")
 local code = require("tcm.code")
+local files = require("tcm.files")
 local lists = require("tcm.lists")
 local syntax = require("tcm.host.syntax")
 
 local cases = {}
 
-local function digest(text)
-  local tree = assert(syntax.parse(text))
+local function digest_of_tree(tree)
   return tree:hash(0) .. table.concat(lists.map(tree:regions(), function(region) return region.hash end))
 end
+
+local function digest(text) return digest_of_tree(assert(syntax.parse(text))) end
 
 local function mentions(text)
   local tree = assert(syntax.parse(text))
@@ -79,7 +81,7 @@ end
 function cases.a_text_past_the_limits_has_no_index()
   for text, why in pairs {
     [("["):rep(100000) .. ("]"):rep(100000)] = "it is nested too deeply",
-    [(" "):rep(8 << 20) .. "a"] = "it is too large",
+    [(" "):rep(16 << 20) .. "a"] = "it is too large",
     ["let a: number = 1"] = "it does not parse",
     ["a = <b/>"] = "it is not plain JavaScript",
     ["\\u0061 = 1"] = "it spells a name with an escape",
@@ -108,6 +110,35 @@ function cases.a_definition_changes_its_own_hash_alone()
     changed[definition.name] = definition.hash ~= before[index].hash
   end
   check.equal(changed, { ["A#"] = false, ["A#m"] = true, B = false })
+end
+
+function cases.many_texts_get_the_trees_that_each_gets_alone()
+  local texts = {}
+  for index = 1, 60 do
+    local statement = index % 7 == 0 and "let let = (;" or ("if (a) f(() => %d);\n"):format(index)
+    texts[index] = { text = statement:rep(100) }
+  end
+  local trees = syntax.parse_all(texts)
+  for index, each in ipairs(texts) do
+    check.equal(trees[index] and digest_of_tree(trees[index]), index % 7 ~= 0 and digest(each.text) or nil)
+  end
+end
+
+function cases.a_saved_tree_comes_back_only_whole_and_for_its_text(folder)
+  local text, file = "class A { m(a) { return a ? b : 1 } } let c = d", folder .. "/tree"
+  check.equal(syntax.restore(text, file), nil)
+  check.equal(assert(syntax.parse(text)):save(file), true)
+  local restored = assert(syntax.restore(text, file))
+  check.equal({ digest_of_tree(restored), #restored:mentions(0), #restored:declarations() }, { digest(text), 2, 2 })
+  check.equal(syntax.restore((text:gsub("1", "2")), file), nil)
+
+  local bytes = assert(files.read(file))
+  for at = 1, #bytes, 13 do
+    assert(files.write(file, bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 1) .. bytes:sub(at + 1)))
+    check.equal(syntax.restore(text, file), nil, "changed at " .. at)
+    assert(files.write(file, bytes:sub(1, at - 1)))
+    check.equal(syntax.restore(text, file), nil, "cut at " .. at)
+  end
 end
 
 return cases

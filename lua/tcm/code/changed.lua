@@ -45,6 +45,7 @@ local function transform(codebase, plan, changes)
       transformed[plan][key_of(change)] = is_readable and stamp == change.now and texts[name] or false
     end
   end
+  modules.of_all(codebase, lists.map(names, function(name) return { text = texts[name] or nil } end))
 end
 
 ---Names files whose new JavaScript may be wanted, so that one start of their transformer makes it for all.
@@ -80,10 +81,18 @@ end
 
 ---@param codebase Codebase
 ---@param change Change
----@return Module?
-local function module_of(codebase, change)
-  if not change.via then return modules.of_file(codebase, change.name, change.now) end
-  return modules.of(changed.text(codebase, change), true)
+---@return Origin
+local function origin_of(codebase, change)
+  return change.via and { text = changed.text(codebase, change) } or { name = change.name, stamp = change.now }
+end
+
+---Expects the transformed files, and parses all the others at once.
+---@param codebase Codebase
+---@param changes Change[]
+function changed.prepare(codebase, changes)
+  changed.expect(codebase, changes)
+  local plain = lists.map(changes, function(change) return not change.via and origin_of(codebase, change) or nil end)
+  modules.of_all(codebase, plain)
 end
 
 ---Nothing if the module counts whole now.
@@ -92,12 +101,9 @@ end
 ---@return Changed?
 function changed.of(codebase, change)
   if judged[change] == nil then
-    local module = module_of(codebase, change)
-    local imports = details.imports_in(
-      change.details,
-      function(name) return modules.of_file(codebase, name, (codebase.world:stamp("content", name))) end
-    )
-    local loading = module and loadings.of(module, imports, loadings.digest_of_rules())
+    local module = modules.of(codebase, origin_of(codebase, change))
+    local imports = details.imports_in(change.details, function(name) return modules.of_file(codebase, name) end)
+    local loading = module and loadings.of(module, imports, (loadings.rules(codebase)))
     changed.counts_whole[change.name] = not module
     judged[change] = loading and { loading = loading, imports = imports } or false
   end

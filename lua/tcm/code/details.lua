@@ -99,22 +99,27 @@ function details.split(detail)
   return name or "", question or ""
 end
 
+---The answer to any detail but a region.
 ---@param loading Loading
 ---@param detail string
 ---@return string?
-function details.answer(loading, detail)
-  local module = loading.module
-  local region = module.by_key[detail]
-  if region then return region.hash end
-  loading.answers = loading.answers or {}
-  if loading.answers[detail] then return loading.answers[detail] end
-
-  local name, question = details.split(detail)
+function details.work_out(loading, detail)
+  local module, name, question = loading.module, details.split(detail)
   if question:find("^imports\t") or question:find("^proven\t") then return details.NOTED end
   local key = detail:match("^(.*) text$")
   local unit = key and lists.find(module.units, function(each) return each.key == key end)
   local ask = questions[question]
-  loading.answers[detail] = unit and hash.of(module.tree:text(unit.node)) or ask and ask(loading, name) or nil
+  return unit and hash.of(module.tree:text(unit.node)) or ask and ask(loading, name) or nil
+end
+
+---@param loading Loading
+---@param detail string
+---@return string?
+function details.answer(loading, detail)
+  local region = loading.module.by_key[detail]
+  if region then return region.hash end
+  loading.answers = loading.answers or {}
+  loading.answers[detail] = loading.answers[detail] or details.work_out(loading, detail)
   return loading.answers[detail]
 end
 
@@ -138,12 +143,15 @@ local function note_in(recorded, topic)
 end
 
 ---@param imports Imports
+---@param specifiers string[] sorted
 ---@return string? detail
-function details.of_imports(imports)
-  local lines = lists.map(lists.sorted_keys(lists.merge(imports.names, imports.cyclic)), function(specifier)
-    local marks = (imports.cyclic[specifier] and "c" or "") .. (imports.exposed[specifier] and "e" or "")
-    return ("%s\t%s\t%s\n"):format(specifier, marks, imports.names[specifier] or "")
-  end)
+function details.of_imports(imports, specifiers)
+  local lines = {}
+  for _, specifier in ipairs(specifiers) do
+    local name, is_cyclic = imports.names[specifier], imports.cyclic[specifier]
+    local marks = (is_cyclic and "\tc" or "\t") .. (imports.exposed[specifier] and "e\t" or "\t")
+    if name or is_cyclic then lines[#lines + 1] = specifier .. marks .. (name or "") .. "\n" end
+  end
   if imports.meddled then table.insert(lines, MEDDLED) end
   return lines[1] and "\timports\t" .. table.concat(lines)
 end
@@ -181,9 +189,9 @@ function details.of_proofs(loading)
       proofs[#proofs + 1] = details.proof(proof)
     end
     table.sort(proofs)
-    loading.proven = table.concat(proofs)
+    loading.proven = proofs[1] and "\tproven\t" .. table.concat(proofs) or ""
   end
-  return loading.proven ~= "" and "\tproven\t" .. loading.proven or nil
+  return loading.proven ~= "" and loading.proven or nil
 end
 
 ---@param recorded table<string, string>

@@ -20,6 +20,12 @@ local resolve = require("tcm.code.resolve")
 ---@field is_test? boolean it is the file of the test that passed
 ---@field imports Imports
 
+---The modules that a module names.
+---@class Specifiers
+---@field all string[] with those that a function requires
+---@field top string[] those of its top level, sorted
+---@field order table<string, integer> for each of those, the first unit that loads it
+
 ---@class Graph
 ---@field all Loaded[]
 ---@field resolve Resolver
@@ -28,6 +34,7 @@ local resolve = require("tcm.code.resolve")
 ---@param same Script[]
 ---@return Script
 local function united(same)
+  if #same == 1 then return same[1] end
   local script = lists.merge(same[1], { takes = {}, shown = {} })
   for _, each in ipairs(same) do
     table.move(each.takes, 1, #each.takes, #script.takes + 1, script.takes)
@@ -38,41 +45,46 @@ local function united(same)
   return script
 end
 
----@param codebase Codebase
 ---@param script Script
----@return Module?
-local function module_of(codebase, script)
-  if script.whole or (script.text == nil) ~= (script.via == nil) then return nil end
-  if script.text then return modules.of(script.text, true) end
-  return modules.of_file(codebase, script.name, script.stamp)
-end
+---@return boolean
+local function has_known_text(script) return not script.whole and (script.text == nil) == (script.via == nil) end
 
----@param codebase Codebase
 ---@param script Script
+---@param module Module?
 ---@return Loaded
-local function new_loaded(codebase, script)
-  local module = module_of(codebase, script)
+local function new_loaded(script, module)
   local ran = module and module.tree:ran(script.takes)
   local folder = path.parent(script.path)
   module = ran and module
   return { script = script, folder = folder, module = module, ran = ran, targets = {}, sure = {}, leads_to = {} }
 end
 
+---@param module Module
+---@return Specifiers
+local function find_specifiers(module)
+  local order, all = {}, {}
+  for _, unit in ipairs(module.units) do
+    if unit.kind == "request" then
+      order[unit.name], all[unit.name] = order[unit.name] or unit.order, true
+    end
+  end
+  for _, mention in ipairs(module.mentions.require or {}) do
+    local specifier = nodes.loaded_by(module.tree, mention)
+    if specifier then all[specifier] = true end
+  end
+  return { all = lists.keys(all), top = lists.sorted_keys(order), order = order }
+end
+
 ---@param graph Graph
 ---@param loaded Loaded
 ---@param module Module
 local function resolve_imports(graph, loaded, module)
-  for _, request in ipairs(module.requests) do
-    local targets, is_sure = graph.resolve(loaded, request.specifier)
-    loaded.targets[request.specifier], loaded.sure[request.specifier] = targets, is_sure and targets[1] or nil
-    loaded.leads_to[#loaded.leads_to + 1] = loaded.sure[request.specifier]
-  end
-  for _, mention in ipairs(module.mentions.require or {}) do
-    local specifier = nodes.loaded_by(module.tree, mention)
-    if specifier and not loaded.targets[specifier] then
-      local targets, is_sure = graph.resolve(loaded, specifier)
-      loaded.targets[specifier], loaded.leads_to[#loaded.leads_to + 1] = targets, is_sure and targets[1] or nil
-    end
+  module.specifiers = module.specifiers or find_specifiers(module)
+  for _, specifier in ipairs(module.specifiers.all) do
+    local targets, is_sure = graph.resolve(loaded, specifier)
+    loaded.targets[specifier] = targets
+    if is_sure then loaded.leads_to[#loaded.leads_to + 1] = targets[1] end
+    if is_sure and module.specifiers.order[specifier] then loaded.sure[specifier] = targets[1] end
   end
 end
 
@@ -98,12 +110,11 @@ local function find_cycles(all)
 end
 
 ---@param loaded Loaded
----@param by_name table<string, Loaded[]>
+---@param module_named fun(name: string): Module?
 ---@return Imports
-local function imports_of(loaded, by_name)
-  local imports = { names = {}, cyclic = {}, exposed = {}, module = function(name) return by_name[name][1].module end }
-  for _, request in ipairs(loaded.module and loaded.module.requests or {}) do
-    local specifier = request.specifier
+local function imports_of(loaded, module_named)
+  local imports = { names = {}, cyclic = {}, exposed = {}, module = module_named }
+  for _, specifier in ipairs(loaded.module and loaded.module.specifiers.top or {}) do
     local target = loaded.sure[specifier]
     local is_cyclic = target and target.cycle == loaded.cycle or not target and #loaded.targets[specifier] > 0
     imports.cyclic[specifier] = is_cyclic or nil
@@ -125,7 +136,9 @@ end
 ---@return Graph
 return function(codebase, scripts)
   local groups, keys = lists.group(scripts, function(script) return script.name .. "\0" .. (script.via or "") end)
-  local all = lists.map(keys, function(key) return new_loaded(codebase, united(groups[key])) end)
+  scripts = lists.map(keys, function(key) return united(groups[key]) end)
+  local module_of = modules.of_all(codebase, lists.filter(scripts, has_known_text))
+  local all = lists.map(scripts, function(script) return new_loaded(script, module_of(script)) end)
   local graph = { all = all, resolve = resolve.among(codebase, all) }
   for _, loaded in ipairs(all) do
     if loaded.module then resolve_imports(graph, loaded, loaded.module) end
@@ -138,9 +151,12 @@ return function(codebase, scripts)
       if target.cycle ~= loaded.cycle then entered[target.cycle] = true end
     end
   end
+  local function module_named(name)
+    return (by_name[name][1] --[[@as Loaded]]).module
+  end
   local meddled = lists.find(all, meddles) and true
   for _, loaded in ipairs(all) do
-    loaded.is_entry, loaded.imports = not entered[loaded.cycle], imports_of(loaded, by_name)
+    loaded.is_entry, loaded.imports = not entered[loaded.cycle], imports_of(loaded, module_named)
     loaded.imports.meddled = meddled
   end
   return graph

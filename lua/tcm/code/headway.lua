@@ -72,8 +72,8 @@ function headway.measure(reads)
   local function advance(read, order)
     if not read or order <= read.headway then return end
     read.headway = order
-    for _, unit in ipairs(read.module.units) do
-      if unit.kind == "request" and unit.order < order then advance(reads[read.loaded.sure[unit.name]], END) end
+    for specifier, target in pairs(read.loaded.sure) do
+      if read.module.specifiers.order[specifier] < order then advance(reads[target], END) end
     end
   end
   for loaded, read in pairs(reads) do
@@ -84,14 +84,19 @@ function headway.measure(reads)
   end
 end
 
+---The quiet constants that could have thrown, for all that the run shows.
+---@param read Read
+---@return Unit[]
+function headway.in_doubt(read)
+  if read.headway == END then return {} end
+  return lists.filter(lists.keys(read.loading.proofs), function(unit) return unit.order >= read.headway end)
+end
+
 ---Whether a module is shown to have linked, and to have got past all its quiet constants, with no harm to a built-in.
 ---@param read Read
 ---@return boolean
 function headway.is_enough(read)
-  for unit in pairs(read.loading.proofs) do
-    if unit.order >= read.headway then return false end
-  end
-  return read.headway > 0 and not read.loading.imports.meddled
+  return read.headway > 0 and #headway.in_doubt(read) == 0 and not read.loading.imports.meddled
 end
 
 return headway

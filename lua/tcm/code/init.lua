@@ -31,8 +31,9 @@ end
 ---@return Script[] proven the modules that the run shows to load
 function code.dependencies(codebase, scripts, test)
   if #scripts == 0 then return {}, {} end
-  local details, loadings = require("tcm.code.details"), require("tcm.code.loading")
-  local graph, rules = require("tcm.code.graph")(codebase, scripts), loadings.digest_of_rules()
+  local details, headway = require("tcm.code.details"), require("tcm.code.headway")
+  local graph, rules, of_rules =
+    require("tcm.code.graph")(codebase, scripts), require("tcm.code.loading").rules(codebase)
   for _, loaded in ipairs(graph.all) do
     if test and loaded.script.name == test.file then
       loaded.is_entry, loaded.is_test = true, true
@@ -43,23 +44,17 @@ function code.dependencies(codebase, scripts, test)
     reads = require("tcm.code.reading")(graph, rules)
   until not note_exposed(reads)
 
-  local found = lists.map(graph.all, function(loaded)
+  local found, proven = {}, {}
+  for index, loaded in ipairs(graph.all) do
     local script, read = loaded.script, reads[loaded]
-    local asked = read and not read.counts_whole and read.details or nil
-    if asked then
-      for _, note in pairs { details.of_imports(loaded.imports), details.of_proofs(read.loading) } do
-        asked[note] = details.NOTED
-      end
+    found[index] = { kind = "code", name = script.name, stamp = script.stamp }
+    if read and not read.counts_whole then
+      found[index].via = script.via
+      found[index].details = read.leads:details(details.of_imports(loaded.imports, read.module.specifiers.top))
     end
-    return { kind = "code", name = script.name, stamp = script.stamp, via = asked and script.via, details = asked }
-  end)
-  local of = require("tcm.dependencies").of
-  local is_enough = require("tcm.code.headway").is_enough
-  return lists.concat(found, lists.map(loadings.RULES, function(rule) return of(codebase, "rule", rule) end)),
-    lists.map(
-      graph.all,
-      function(loaded) return reads[loaded] and is_enough(reads[loaded]) and loaded.script or nil end
-    )
+    proven[#proven + 1] = read and headway.is_enough(read) and script or nil
+  end
+  return lists.concat(found, of_rules), proven
 end
 
 ---@param module Module
@@ -106,8 +101,8 @@ end
 ---@param text string
 ---@return { name: string, hash: string }[]
 function code.definitions(text)
-  local module = modules.of(text)
-  if not module then return {} end
+  local module = modules.parse(text)
+  if not module or module.is_unclear then return {} end
   local function is_definition(unit) return unit.kind == "binding" or unit.kind == "export" end
   local parts = lists.concat(lists.filter(module.units, is_definition), module.regions)
   local groups, names = lists.group(parts, function(part)

@@ -1,11 +1,12 @@
 -- Sorts a module's units into those that are part of what loading does, and those that count only when read.
+local dependencies = require("tcm.dependencies")
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
 local quiet = require("tcm.code.quiet")
 
 local loading = {}
 
-loading.RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
+local RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
 
 ---What a run showed of a module's imports, by their specifiers.
 ---@class Imports
@@ -29,6 +30,7 @@ loading.RULES = { "QUIET_GLOBALS", "PURE_PACKAGES", "OUTSIDE_MEMBERS" }
 ---@field has_effects table<Node, boolean>
 ---@field answers? table<string, string> kept by tcm.code.details
 ---@field proven? string likewise
+---@field leads? Leads[] kept by tcm.code.leads
 ---@field earliest? table<Unit, integer> kept by tcm.code.headway
 ---@field hash string
 local Loading = {}
@@ -129,24 +131,30 @@ local function fits(known, imports)
   return true
 end
 
----@return string
-function loading.digest_of_rules() return table.concat(lists.map(loading.RULES, require("tcm.rules").digest)) end
+---@param codebase Codebase
+---@return string digest
+---@return Dependency[] rules
+function loading.rules(codebase)
+  local rules = lists.map(RULES, function(rule) return dependencies.of(codebase, "rule", rule) end)
+  return hash.of(table.concat(lists.map(rules, function(rule) return rule.stamp end))), rules
+end
 
 ---@param module Module
 ---@param imports Imports
----@param rules string what `digest_of_rules` gives
+---@param rules string the digest that `rules` gives
 ---@return Loading
 function loading.of(module, imports, rules)
-  local key = rules .. (imports.meddled and "!" or " ") .. table.concat(lists.sorted_keys(imports.cyclic), "\t")
+  local key = imports.meddled and rules .. "!" or rules
+  if next(imports.cyclic) then key = key .. "\t" .. table.concat(lists.sorted_keys(imports.cyclic), "\t") end
   local known = module.loadings[key] or {}
   module.loadings[key] = known
-  local found = lists.find(known, function(each) return fits(each, imports) end)
-  if not found then
-    found = judge(module, imports, rules)
-    found.imports = lists.merge(NO_IMPORTS, { cyclic = imports.cyclic, meddled = imports.meddled }) -- lets go of the run
-    table.insert(known, found)
+  for _, each in ipairs(known) do
+    if fits(each, imports) then return each end
   end
-  return found
+  local judged = judge(module, imports, rules)
+  judged.imports = lists.merge(NO_IMPORTS, { cyclic = imports.cyclic, meddled = imports.meddled }) -- lets go of the run
+  table.insert(known, judged)
+  return judged
 end
 
 return loading

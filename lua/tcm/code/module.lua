@@ -2,12 +2,12 @@
 local hash = require("tcm.host.hash")
 local nodes = require("tcm.code.nodes")
 local read_outline = require("tcm.code.outline")
-local syntax = require("tcm.host.syntax")
+local trees = require("tcm.code.trees")
 
 local module = {}
 
--- Past this many bytes of text, the cache starts again.
-local MAX_CACHED_BYTES = 16 << 20
+-- After this many bytes of new text, the cache lets go of what was not used meanwhile.
+local MAX_NEW_BYTES = 8 << 20
 
 ---@class KeyedRegion: Region
 ---@field key string
@@ -20,6 +20,9 @@ local MAX_CACHED_BYTES = 16 << 20
 ---@field by_key table<string, KeyedRegion>
 ---@field uses? table<Unit|integer, Uses> what tcm.code.uses has found
 ---@field receivers table<Node, table<integer, true>> likewise
+---@field this_uses? table<string, ThisUse> likewise
+---@field showing? table<string, Unit[]> likewise
+---@field specifiers? Specifiers what tcm.code.graph has found
 ---@field changes? table<integer, true> the regions that change a built-in, as tcm.code.effects has found
 ---@field loadings table<string, Loading[]> what tcm.code.loading has found
 
@@ -71,65 +74,114 @@ local function name_regions(self)
   return true
 end
 
----@param text string
----@param wrapped boolean
+---@param text Text
 ---@return Module?
-local function index(text, wrapped)
-  local tree = utf8.len(text) and syntax.parse(text, wrapped)
+local function index(text)
+  local tree = text.tree
   if not tree then return nil end
   local self = read_outline(tree) --[[@as Module]]
-  self.text, self.regions, self.by_key, self.loadings = text, tree:regions(), {}, {}
+  self.id, self.text, self.regions, self.by_key, self.loadings = text.id, text.text, tree:regions(), {}, {}
   self.is_unclear = self.is_unclear or tree:has_dynamic_scope() or not name_regions(self)
   return self
 end
 
----@type table<string, Module|false>, integer
-local cache, cached_bytes = {}, 0
+---Where a module's text is: in a file, if that still has the stamp, or else as a transformer made it.
+---@alias Origin Script|{ name: string?, stamp: string?, text: string? }
 
----Empties the cache. A watch meets ever new texts, and does this between its rounds.
+---@class CachedText: Text
+---@field module? Module|false made when it is first asked for
+
+---By their ids, and by the stamps of files. One that is used moves from `older` to `recent`.
+---@type table<string, CachedText>, table<string, CachedText>, integer
+local recent, older, new_bytes = {}, {}, 0
+
+---Lets go of what was not used since the last time. A watch meets ever new texts, and does this between its rounds.
 function module.forget()
-  cache, cached_bytes = {}, 0
+  recent, older, new_bytes = {}, recent, 0
   collectgarbage() -- which does not know how much memory a tree holds
+end
+
+---@param key string
+---@return CachedText?
+local function cached(key)
+  recent[key] = recent[key] or older[key]
+  return recent[key]
+end
+
+---@param text string
+---@param wrapped boolean
+---@param new Text[] gets it, if it has yet to be parsed
+---@return CachedText
+local function enter(text, wrapped, new)
+  local id = hash.of(text, wrapped and "wrapped" or "")
+  if not cached(id) then
+    recent[id] = { id = id, text = text:find("^\239\187\191") and text:sub(4) or text, wrapped = wrapped }
+    new[#new + 1], new_bytes = recent[id], new_bytes + #text
+  end
+  return recent[id]
+end
+
+---@param codebase Codebase
+---@param origin Origin
+---@param new Text[]
+---@return CachedText?
+local function enter_origin(codebase, origin, new)
+  if origin.text or not origin.name then return origin.text and enter(origin.text, true, new) end
+  local known = origin.stamp and cached(origin.stamp)
+  if known then return known end
+  local text, now = codebase.world:read(origin.name)
+  if not (text and now) or origin.stamp and now ~= origin.stamp then return nil end
+  recent[now] = enter(text, false, new)
+  return recent[now]
+end
+
+---@param text CachedText?
+---@return Module? module also if it counts whole
+local function indexed(text)
+  if text and text.module == nil then text.module = index(text) or false end
+  return text and text.module or nil
+end
+
+---Parses all that is new at once.
+---@param codebase Codebase
+---@param origins Origin[]
+---@return fun(origin: Origin): Module? module_of nothing for one that counts whole
+function module.of_all(codebase, origins)
+  if new_bytes > MAX_NEW_BYTES then module.forget() end
+  local texts, new = {}, {}
+  for _, origin in ipairs(origins) do
+    texts[origin] = enter_origin(codebase, origin, new)
+  end
+  if new[1] then trees.add(new, codebase.state_dir) end
+  return function(origin)
+    local found = indexed(texts[origin])
+    return found and not found.is_unclear and found or nil
+  end
+end
+
+---Nothing if it counts whole.
+---@param codebase Codebase
+---@param origin Origin
+---@return Module?
+function module.of(codebase, origin) return module.of_all(codebase, { origin })(origin) end
+
+---A file as it is now; nothing if it counts whole.
+---@param codebase Codebase
+---@param name string
+---@return Module?
+function module.of_file(codebase, name)
+  return module.of(codebase, { name = name, stamp = (codebase.world:stamp("content", name)) })
 end
 
 ---Nothing if the text does not parse, or is past the limits.
 ---@param text string
----@param wrapped? boolean it is what a transformer made, which a loader may have put a function around
 ---@return Module?
-function module.parse(text, wrapped)
-  local id = hash.of(text, wrapped and "wrapped" or "")
-  if cache[id] == nil then
-    if cached_bytes + #text > MAX_CACHED_BYTES then module.forget() end
-    cached_bytes = cached_bytes + #text
-    local parsed = index(text:find("^\239\187\191") and text:sub(4) or text, wrapped or false)
-    if parsed then parsed.id = id end
-    cache[id] = parsed or false
-  end
-  return cache[id] or nil
-end
-
----Nothing if the text counts whole.
----@param text string|false|nil
----@param wrapped? boolean
----@return Module?
-function module.of(text, wrapped)
-  local parsed = text and module.parse(text, wrapped)
-  return parsed and not parsed.is_unclear and parsed or nil
-end
-
----A file as it is now; nothing if it counts whole, or no longer has this stamp.
----@param codebase Codebase
----@param name string
----@param stamp? string
----@return Module?
-function module.of_file(codebase, name, stamp)
-  local known = stamp and cache["file " .. stamp]
-  if known then return known end
-  local text, now = codebase.world:read(name)
-  if not now or stamp and now ~= stamp then return nil end
-  local found = module.of(text)
-  cache["file " .. now] = found
-  return found
+function module.parse(text)
+  if new_bytes > MAX_NEW_BYTES then module.forget() end
+  local new = {}
+  local entered = enter(text, false, new)
+  trees.add(new)
+  return indexed(entered)
 end
 
 return module

@@ -51,7 +51,6 @@ local nodes = require("tcm.code.nodes")
 ---@field exports table<string, Export>
 ---@field export_names string[] in order
 ---@field stars Request[] of `export *`
----@field requests Request[] of the top level
 ---@field imported table<string, Request> those of ES imports, by their specifiers
 ---@field links Link[]
 ---@field declared table<string, Node[]>
@@ -107,7 +106,6 @@ end
 ---@return Unit
 function Outline:add_request(request, node, how)
   local digest = hash.of(request.form, request.specifier, how)
-  table.insert(self.requests, request)
   return self:add { kind = "request", name = request.specifier, node = node, hash = digest }
 end
 
@@ -245,7 +243,6 @@ return function(tree)
     exports = {},
     export_names = {},
     stars = {},
-    requests = {},
     imported = {},
     links = {},
     counts = {},

@@ -103,7 +103,9 @@ local function examine_import(reach, mention, binding)
   if not (member and node and unit) then return false end
 
   local is_call = nodes.called(tree, node) and is_plain_function(other.module, unit)
-  if is_call and next(uses.of_this(other.module, assert(values.as_function(other.module, unit)))) then return false end
+  if is_call and next(uses.of_receiver(other.module, assert(values.as_function(other.module, unit)))) then
+    return false
+  end
   if not (is_call or values.is_primitive(other.module, unit)) then return false end
   local beyond = new_reach(other, math.maxinteger)
   table.insert(reach.accesses, access)

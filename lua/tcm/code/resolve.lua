@@ -14,6 +14,7 @@ local BUILT_IN = tcm.set([[
   string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib
 ]])
 
+local NONE = {}
 local EXTENSIONS = { ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx" }
 
 ---Gives the modules that a specifier may mean, and whether it is sure to mean the only one.
@@ -84,8 +85,8 @@ local function meaning_of(folder, specifier)
   return { folder = "/" }
 end
 
----What specifiers meant on the disk, for as long as a codebase is open.
----@type table<Codebase, table<string, Resolution>>
+---What specifiers meant on the disk, by the folder that they stand in, for as long as a codebase is open.
+---@type table<Codebase, table<string, table<string, Resolution>>>
 local meanings = setmetatable({}, { __mode = "k" })
 
 ---@param codebase Codebase
@@ -97,16 +98,25 @@ function resolve.among(codebase, all)
   local by_path = lists.group(all, function(loaded) return loaded.script.path end)
   local by_base = lists.group(all, function(loaded) return path.base(loaded.script.path) end)
 
-  return function(from, specifier)
-    local key = from.folder .. "\t" .. specifier
-    known[key] = known[key] or meaning_of(from.folder, specifier)
-    local meaning, found = known[key], {}
-    for _, file in ipairs(meaning.files or {}) do
-      if by_path[file] then found = lists.concat(found, by_path[file]) end
+  ---@param meaning Resolution
+  ---@return Loaded[]
+  local function named_by(meaning)
+    local found = {}
+    for _, file in ipairs(meaning.files or NONE) do
+      if by_path[file] then table.move(by_path[file], 1, #by_path[file], #found + 1, found) end
     end
-    for _, loaded in ipairs(meaning.suffix and by_base[path.base(meaning.suffix)] or {}) do
+    for _, loaded in ipairs(meaning.suffix and by_base[path.base(meaning.suffix)] or NONE) do
       if loaded.script.path:sub(-#meaning.suffix) == meaning.suffix then table.insert(found, loaded) end
     end
+    return found
+  end
+
+  local named = {}
+  return function(from, specifier)
+    local of_folder = known[from.folder] or {}
+    local meaning = of_folder[specifier] or meaning_of(from.folder, specifier)
+    local found = named[meaning] or named_by(meaning)
+    known[from.folder], of_folder[specifier], named[meaning] = of_folder, meaning, found
     if #found > 0 or not meaning.folder then return found, #found == 1 end
     return lists.filter(all, function(loaded) return path.inside(meaning.folder, loaded.script.path) end), false
   end

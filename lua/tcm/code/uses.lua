@@ -2,6 +2,7 @@
 local lists = require("tcm.lists")
 local modules = require("tcm.code.module")
 local nodes = require("tcm.code.nodes")
+local values = require("tcm.code.values")
 
 local uses = {}
 
@@ -126,9 +127,8 @@ end
 ---@return boolean
 local function is_path(tree, node, text)
   local parent, type = tree:parent(node)
-  local call = type == "arguments" and tree:parent(parent)
-  local callee = call and tree:text(call + 1) or ""
-  if LOADERS[callee] or callee == "import" then return false end
+  local callee = type == "arguments" and tree:text(parent - 1) or "" -- its last name
+  if (LOADERS[callee] or callee == "import") and tree:parent(parent) == parent - 2 then return false end
   if text:find("^%.%.?/") or text == ".." or text:find("%.[cm]?[jt]sx?$") then return true end
   if callee:find("join$") or callee:find("resolve$") then return true end
   return (type == "binary_expression" or tree:type(node) == "template_string")
@@ -183,9 +183,51 @@ end
 ---@param module Module
 ---@param node Node
 ---@return table<integer, true>
-function uses.of_this(module, node)
+function uses.of_receiver(module, node)
   module.uses = module.uses or find_all(module)
   return module.receivers[node] or {}
+end
+
+---What decides whether an export looks at its `this`.
+---@class ThisUse
+---@field regions? table<integer, true> those in which it does, if it is a function of the module
+---@field requests? Request[] or else where it may come from
+---@field imported? string under this name
+
+---@param module Module
+---@param name string
+---@return ThisUse
+local function find_this_use(module, name)
+  local export, unit, import = module.exports[name], values.behind_export(module, name)
+  local node = values.as_function(module, unit)
+  if node and (export.name or #lists.filter(export.units, function(each) return each.value end) == 1) then
+    return { regions = uses.of_receiver(module, node) }
+  end
+  local source = import or export and export.request and export
+  if source then return source.imported and { requests = { source.request }, imported = source.imported } or {} end
+  return export and {} or { requests = module.stars, imported = name }
+end
+
+---@param module Module
+---@param name string of an export
+---@return ThisUse
+function uses.of_this(module, name)
+  module.this_uses = module.this_uses or {}
+  module.this_uses[name] = module.this_uses[name] or find_this_use(module, name)
+  return module.this_uses[name]
+end
+
+---The units in which a text stands; nil if it is not in the module at all.
+---@param module Module
+---@param text string
+---@return Unit[]?
+function uses.of_text(module, text)
+  module.showing = module.showing or {}
+  if not module.showing[text] and module.text:find(text, 1, true) then
+    local function has_text(unit) return module.tree:text(unit.node):find(text, 1, true) end
+    module.showing[text] = lists.filter(module.placed, has_text)
+  end
+  return module.showing[text]
 end
 
 return uses

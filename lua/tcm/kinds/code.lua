@@ -15,7 +15,7 @@ end
 ---@param detail string
 ---@return string place where in its definition a region lies now, if that says more than the definition's name
 local function place_of(codebase, name, detail)
-  local module = require("tcm.code.module").of_file(codebase, name, (codebase.world:stamp("content", name)))
+  local module = require("tcm.code.module").of_file(codebase, name)
   local region = module and module.by_key[detail]
   if not (module and region) then return "" end
   local is_definition = region.parent == 0 and not region.branch and not detail:find("^%x%x%x%x%x%x%x%x\t!")
@@ -28,7 +28,7 @@ end
 return {
   stamped_as = "content",
 
-  prepare = function(codebase, changes) require("tcm.code.changed").expect(codebase, changes) end,
+  prepare = function(codebase, changes) require("tcm.code.changed").prepare(codebase, changes) end,
 
   answer = function(codebase, change, detail)
     local now = require("tcm.code.changed").of(codebase, change)

@@ -23,6 +23,21 @@ local Tree = {}
 ---@return string? why why there is none
 function syntax.parse(text, wrapped) end
 
+---Parses on all cores.
+---@param texts { text: string, wrapped?: boolean }[]
+---@return table<integer, Tree> trees of those that have one
+function syntax.parse_all(texts) end
+
+---What this build of tcm saved of the same text; nil if that is missing or damaged.
+---@param text string
+---@param file string
+---@return Tree?
+function syntax.restore(text, file) end
+
+---@param file string
+---@return boolean saved
+function Tree:save(file) end
+
 ---@param node Node
 ---@return string
 function Tree:type(node) end
