@@ -3,7 +3,6 @@
 'use strict';
 
 const { getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
-const { is } = Object;
 
 const GLOBALS = `isFinite isNaN parseFloat parseInt decodeURI decodeURIComponent encodeURI encodeURIComponent Function
   Object Array String Number Boolean BigInt Symbol RegExp Date Math JSON Reflect Proxy Intl Promise Map Set WeakMap
@@ -21,48 +20,58 @@ const ROOTS = '[this, [].keys(), new Map().keys(), new Set().keys(), ""[Symbol.i
  */
 function held(owner, key) {
   const property = getOwnPropertyDescriptor(owner, key);
-  return property && (property.get ?? property.set ?? property.value);
+  return property && (property.value ?? property.get ?? property.set);
 }
 
 const OWN_GLOBALS = GLOBALS.map((name) => held(globalThis, name));
 
 /**
  * Runners say how stacks are written, add well-known symbols, and leave marks under symbols of their own.
+ * @param {object} owner
  * @param {PropertyKey} key
- * @param {unknown} value
  */
-function matters(key, value) {
-  if (typeof key === 'symbol') return typeof value === 'function';
-  return typeof value !== 'symbol' && key !== 'prepareStackTrace' && key !== 'stackTraceLimit';
+function matters(owner, key) {
+  const type = typeof held(owner, key);
+  if (typeof key === 'symbol') return type === 'function';
+  return type !== 'symbol' && key !== 'prepareStackTrace' && key !== 'stackTraceLimit';
 }
 
 /**
- * Whether each property that matters passes a test.
- * @param {object[]} owners
- * @param {(value: unknown) => unknown} passes
+ * @param {object} owner
+ * @param {PropertyKey[]} keys
  */
-function everyHeld(owners, passes) {
-  for (let number = 0; number < owners.length; number++) {
-    const keys = ownKeys(owners[number]);
-    for (let at = 0; at < keys.length; at++) {
-      const value = held(owners[number], keys[at]);
-      if (matters(keys[at], value) && !passes(value)) return false;
-    }
-  }
-  return true;
+function countMattering(owner, keys) {
+  let count = 0;
+  for (let at = 0; at < keys.length; at++) if (matters(owner, keys[at])) count++;
+  return count;
 }
 
 /**
+ * This is asked before each module loads, so the functions stand in flat lists, and other properties are only counted.
  * @param {object[]} owners
- * @returns {() => boolean} whether they still hold what they hold now
+ * @returns {() => boolean} whether they still have the functions that they have now, and nothing new
  */
 function remember(owners) {
-  /** @type {unknown[]} */
-  const values = [];
-  everyHeld(owners, (value) => ((values[values.length] = value), true));
+  /** @type {any[]} Each function after its owner and its key. */
+  const functions = [];
+  const counts = owners.map((owner) => {
+    const keys = ownKeys(owner);
+    for (const key of keys) {
+      const value = held(owner, key);
+      if (typeof value === 'function' && key !== 'prepareStackTrace') functions.push(owner, key, value);
+    }
+    return { owner, all: keys.length, mattering: countMattering(owner, keys) };
+  });
   return () => {
-    let at = 0;
-    return everyHeld(owners, (value) => is(value, values[at++])) && at === values.length;
+    for (let at = 0; at < functions.length; at += 3) {
+      if (held(functions[at], functions[at + 1]) !== functions[at + 2]) return false;
+    }
+    for (let at = 0; at < counts.length; at++) {
+      const { owner, all, mattering } = counts[at];
+      const keys = ownKeys(owner);
+      if (keys.length !== all && countMattering(owner, keys) !== mattering) return false;
+    }
+    return true;
   };
 }
 
