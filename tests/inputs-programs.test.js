@@ -215,6 +215,7 @@ test('other programs are followed, or the pass is not kept', (t) =>
     },
     appended: { files: { 'appended.log': '' }, code: "sh('cat lib.js >> appended.log');" },
     libraryBeside: {
+      files: { 'own/notes.txt': '' },
       before: compiled('beside', '', '-Wl,-rpath,$ORIGIN/own:/nowhere'),
       code: "run('./beside');",
       harmless: { 'own/libother.so': '' },

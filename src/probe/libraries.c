@@ -11,7 +11,7 @@
 
 typedef struct dl_phdr_info Object;
 
-// The hashes of the folders that have been searched.
+// The hashes of the folders that have been searched, as they were written and as they are.
 typedef struct {
   uint64_t folders[MOST_FOLDERS];
   size_t count;
@@ -49,16 +49,28 @@ static void note_candidate(const char *folder, const char *name) {
 
 static int note_namesake(Object *object, size_t size, void *folder) {
   (void)size;
-  if (is_library(object)) note_candidate(folder, strrchr(object->dlpi_name, '/') + 1);
+  if (is_library(object)) note_candidate(folder, basename(object->dlpi_name));
   return 0;
 }
 
-// Any library that is loaded may have been looked for there.
-static void note_folder(char *folder, Searched *searched) {
+static bool is_new(const char *folder, Searched *searched) {
   uint64_t hash = trace_hash(0, folder, strlen(folder));
   for (size_t i = 0; i < searched->count; i++)
-    if (searched->folders[i] == hash) return;
+    if (searched->folders[i] == hash) return false;
   if (searched->count < MOST_FOLDERS) searched->folders[searched->count++] = hash;
+  return true;
+}
+
+// Any library that is loaded may have been looked for there. Many ways of writing a folder lead to the same.
+static void note_folder(const char *written, Searched *searched) {
+  char folder[PATH_MAX];
+  if (!is_new(written, searched)) return;
+  note_use(TRACE_LOOK, AT_FDCWD, written, FOLLOW);
+  int opened = (int)SYSCALL(SYS_openat, AT_FDCWD, written, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (opened < 0) return;
+  bool named = path_absolute(opened, "", folder);
+  SYSCALL(SYS_close, opened);
+  if (!named || (strcmp(folder, written) != 0 && !is_new(folder, searched))) return;
   note_candidate(folder, "glibc-hwcaps"); // which holds variants for newer processors
   dl_iterate_phdr(note_namesake, folder);
 }
@@ -91,25 +103,38 @@ static const char *search_path_of(const Object *object) {
   return path ? (const char *)(strings + path->d_un.d_val) : NULL;
 }
 
-static int note_object(Object *object, size_t size, void *searched) {
+static int note_object(Object *object, size_t size, void *loads) {
   (void)size;
-  char program[PATH_MAX];
   if (is_library(object)) note_use(TRACE_READ, AT_FDCWD, object->dlpi_name, FOLLOW);
   if (is_go(object)) log_blind(basename(object->dlpi_name));
-  const char *list = search_path_of(object);
+  *(uint64_t *)loads = object->dlpi_adds;
+  return 0;
+}
+
+static int note_search_of(Object *object, size_t size, void *searched) {
+  (void)size;
+  char program[PATH_MAX];
+  const char *list = search_path_of(object), *owner = object->dlpi_name;
   if (!list) return 0;
-  long length = SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
-  if (length <= 0) return 0;
-  program[length] = 0;
-  note_search(list, strchr(object->dlpi_name, '/') ? object->dlpi_name : program, searched);
+  if (!strchr(owner, '/')) {
+    long length = SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+    if (length <= 0) return 0;
+    program[length] = 0;
+    owner = program;
+  }
+  note_search(list, owner, searched);
   return 0;
 }
 
 void note_libraries(void) {
   KEEP_ERRNO;
+  static uint64_t loads_searched_for;
   Searched searched = {0};
+  uint64_t loads = 0;
   if (!probe_active()) return;
-  dl_iterate_phdr(note_object, &searched);
+  dl_iterate_phdr(note_object, &loads);
+  if (__atomic_exchange_n(&loads_searched_for, loads, __ATOMIC_RELAXED) == loads) return;
+  dl_iterate_phdr(note_search_of, &searched);
   const char *list = environment_find(environ, "LD_LIBRARY_PATH");
   if (list) note_search(list, "./", &searched);
 }

@@ -52,7 +52,7 @@ static int mode(void) { return thread_mode | __atomic_load_n(&process_mode, __AT
 
 bool node_mutes(void) { return mode() & MUTED; }
 
-bool node_is_this_program(void) { return is_node; }
+bool node_is_this_program(void) { return __atomic_load_n(&is_node, __ATOMIC_RELAXED); }
 
 bool node_is_starting(void) { return __atomic_load_n(&starting, __ATOMIC_RELAXED); }
 
@@ -126,6 +126,7 @@ bool node_hears(const char *path) {
   const char *text = path + strlen(MESSAGE_PREFIX) + (verb != 0);
   switch (verb) {
     case 'T':
+      __atomic_store_n(&is_node, true, __ATOMIC_RELAXED); // whatever its file is called
       __atomic_store_n(&starting, false, __ATOMIC_RELAXED);
       environment_mark_sweeps();
       thread_mode = (int)strtol(text, NULL, 10) | ANNOUNCED;
