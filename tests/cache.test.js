@@ -5,7 +5,7 @@ const { buffer } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { launch, statuses } = require('./support/processes.js');
 const { SHAPES, project, spec } = require('./support/project.js');
-const { freePort, mock, nginx } = require('./support/servers.js');
+const { HOST, freePort, mock, nginx } = require('./support/servers.js');
 
 const SECRET = 's3cret-of-the-team';
 const WRITE = { env: { TCM_CACHE_WRITE: '1' } };
@@ -42,12 +42,12 @@ test('a fresh clone keeps what another has run, and after an edit runs only what
 
   const reader = clone();
   reader.expect({ area: 'kept', edge: 'kept' });
-  server.requests();
+  await server.requests();
   reader.expect({ area: 'kept', edge: 'kept' });
-  assert.deepEqual(server.requests(), []);
+  assert.deepEqual(await server.requests(), []);
   reader.edit('lib.js', 'side * 4', '4 * side');
   reader.expect({ area: 'kept', edge: 'passed' });
-  assert.deepEqual(server.requests(), ['GET']);
+  assert.deepEqual(await server.requests(), ['GET']);
 
   clone({ 'lib.js': SHAPES['lib.js'].replace('side * 4', 'side * 5') }).expect({ area: 'kept', edge: 'failed' });
   clone({ 'lib.js': `${SHAPES['lib.js']}function broken( {` }).expect({ area: 'failed', edge: 'failed' });
@@ -104,7 +104,7 @@ test('TLS is verified, and a token that is refused is named but not shown', asyn
   const server = await nginx(t, { tls: true, token: 'right' });
   const clone = team(t, { TCM_CACHE_URL: server.url, TCM_CACHE_TOKEN: 'right', SSL_CERT_FILE: server.certificate });
   await runsWithoutIt(clone(), /certificate/, { SSL_CERT_FILE: '' });
-  assert.deepEqual(server.requests(), []);
+  assert.deepEqual(await server.requests(), []);
   await runsWithoutIt(clone(), /401.*TCM_CACHE_TOKEN/, { TCM_CACHE_TOKEN: SECRET });
   clone().expect({}, [], WRITE);
   clone().expect({ area: 'kept', edge: 'kept' });
@@ -169,9 +169,9 @@ for (const [name, pattern, handle, files] of [
 }
 
 test('a server that is down, or a setting that makes no sense, costs one line', async (t) => {
-  const host = `127.0.0.1:${await freePort()}`;
+  const host = `${HOST}:${await freePort()}`;
   const clone = team(t, { TCM_CACHE_URL: `http://user:${SECRET}@${host}` });
-  await runsWithoutIt(clone(), /at 127\.0\.0\.1:\d+: .*connect/, WRITE.env);
+  await runsWithoutIt(clone(), /at 127\.[\d.]+:\d+: .*connect/, WRITE.env);
   await runsWithoutIt(clone(), /TCM_CACHE_URL/, { TCM_CACHE_URL: `file://${clone().root}` });
   await runsWithoutIt(clone(), /TCM_CACHE_TOKEN/, { TCM_CACHE_TOKEN: `${SECRET}\r\nHost: other` });
 });

@@ -48,7 +48,7 @@ test('an interrupt keeps what had passed, and a second one ends the grace', asyn
   const sample = project(t, { ...SHAPES, 'test/deaf.test.js': deaf, ...rule('KILL_GRACE_MS = 1000000') });
   const run = launch(sample, ['test'], { env: { TCM_SUITE_SLOTS: '3' } });
   const pids = await pidsIn(sample);
-  await until(() => JSON.parse(sample.tcm(['slots', '--json']).stdout).held.length === 1);
+  await until(() => run.stdout.match(/^passed/gm)?.length === 2);
   run.child.kill('SIGINT');
   await until(() => fs.existsSync(sample.path('asked')));
   run.child.kill('SIGINT');
@@ -83,11 +83,15 @@ test('a test that forks and leaves passes, is not kept, and leaves nothing runni
   }
 });
 
-test('a test that prints without end is stopped by its timeout, and shown in part', (t) => {
-  const loud = spec(`console.log('the start'); require('child_process').spawnSync('yes', { stdio: 'inherit' });`);
-  const sample = project(t, { ...SHAPES, 'test/loud.test.js': loud, ...rule('OUTPUT_BYTES = 100') });
-  const output = sample.says(1, /the start[^]*bytes left out/, ['test', 'loud', '--timeout', '1']);
-  assert.ok(output.length < 5000);
+test('a flood of output is shown in part, and one without end is stopped by the timeout', (t) => {
+  const flood = (command) => `require('child_process').execSync('${command}', { stdio: 'inherit' });`;
+  const sample = project(t, {
+    'test/loud.test.js': `console.log('the start'); ${flood('yes | head -c 30000000')} process.exit(1);`,
+    'test/endless.test.js': flood('yes'),
+    ...rule('OUTPUT_BYTES = 100'),
+  });
+  assert.ok(sample.says(1, /the start[^]*bytes left out/, ['test', 'loud']).length < 5000);
+  assert.ok(sample.says(1, /FAILED test\/endless/, ['test', 'endless', '--timeout', '0.5']).length < 5000);
 });
 
 test('with its output closed, a run still gives its verdict and keeps its passes', (t) => {

@@ -103,12 +103,11 @@ test("under GitHub Actions a failure is annotated, and a test's output gives no 
 });
 
 test('a terminal shows what runs, the progress and the time left, and leaves only the lines', async (t) => {
-  const p = project(t, SHAPES);
+  const p = project(t);
   const gate = `${p.scratch}/gate`;
-  p.write({
-    'test/slow.test.js': spec(`lib.area(1);
-      const timer = setInterval(() => require('fs').existsSync('${gate}') || clearInterval(timer), 1500);`),
-  });
+  // While one is held at the gate, the other has enough time left to be worth a mention.
+  const slow = `const timer = setInterval(() => require('fs').existsSync('${gate}') || clearInterval(timer), 700);`;
+  p.write({ 'test/one.test.js': slow, 'test/two.test.js': slow });
   p.tcm(['test']);
   fs.writeFileSync(gate, '');
   const tmux = (...args) =>
@@ -117,12 +116,12 @@ test('a terminal shows what runs, the progress and the time left, and leaves onl
       env: p.env,
       encoding: 'utf8',
     });
-  tmux('new-session', '-d', '-x', '100', '-e', 'TCM_SUITE_SLOTS=1', 'tcm test --fresh; read line');
+  tmux('new-session', '-d', '-x', '200', '-e', 'TCM_SUITE_SLOTS=1', 'tcm test --fresh; read line');
   try {
     const screen = () => tmux('capture-pane', '-p').trim();
-    await until(() => /^\d\.\ds test\/slow\.test\.js\n─+ 0\/3, about \d+ s left$/.test(screen()));
+    await until(() => /^\d+\.\ds test\/\w+\.test\.js\n─+ 0\/2, about \d.* left$/.test(screen()));
     fs.rmSync(gate);
-    await until(() => /^(passed test.*\n){3}3 passed in [^\n]*$/.test(screen()));
+    await until(() => /^(passed test.*\n){2}2 passed in [^\n]*$/.test(screen()));
   } finally {
     tmux('kill-session');
   }

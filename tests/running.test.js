@@ -94,11 +94,16 @@ test('a pass on a retry is flaky, and is not kept', (t) => {
 });
 
 test('--bail starts nothing after a failure, and the longest test goes first', (t) => {
-  const sample = project(t, { ...SHAPES, 'test/slow.test.js': spec('lib.area(1); setTimeout(() => {}, 1500);') });
+  const sample = project(t, { ...SHAPES, 'test/slow.test.js': spec('lib.area(1); setTimeout(() => {}, 300);') });
   const options = { env: { TCM_SUITE_SLOTS: '1' } };
-  sample.expect({ slow: 'passed' }, [], options);
+  const rows = sample.expect({ slow: 'passed' }, [], options);
   sample.edit('lib.js', 'module.exports', 'throw new Error("no");\nmodule.exports');
-  sample.expect({ slow: 'failed', area: 'stale', edge: 'stale' }, ['--bail'], options);
+  const ran = Object.entries(sample.expect({}, ['--bail'], options)).filter(([, row]) => row.status !== 'stale');
+  const longest = Math.max(...Object.values(rows).map((row) => row.ms));
+  assert.deepEqual(
+    ran.map(([name, row]) => [row.status, rows[name].ms >= longest - 1]),
+    [['failed', true]],
+  );
 });
 
 test('worktrees share results, and a run with no change writes nothing', (t) => {
@@ -125,7 +130,9 @@ test('the next Node starts early, and loads nothing until its turn', async (t) =
     'lib.js': 'exports.version = 1;',
     'test/a.test.js': spec(holder),
     'test/b.test.js': spec(holder),
-    'test/next.test.js': spec(`require('node:fs').writeFileSync('../ran', lib.version + (process.env.TCM_STANDBY ?? ''));`),
+    'test/next.test.js': spec(
+      `require('node:fs').writeFileSync('../ran', lib.version + (process.env.TCM_STANDBY ?? ''));`,
+    ),
   });
   const env = { TCM_SUITE_SLOTS: '2' };
   async function withNextWaiting(args, meanwhile) {

@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { isAlive } = require('./support/processes.js');
 const { SHAPES, project, until } = require('./support/project');
 
 /** A project with these stages, each `name: [body, ...needs]`, one a line from line 2. */
@@ -21,9 +22,6 @@ function verify(p, args = [], options = {}) {
   assert.equal(status, Number(stages.some((stage) => stage.status !== 'passed')), stderr);
   return Object.fromEntries(stages.map((stage) => [stage.name, stage.status]));
 }
-
-const isAlive = (pid) =>
-  fs.existsSync(`/proc/${pid}`) && !/^State:\s*Z/m.test(fs.readFileSync(`/proc/${pid}/status`, 'utf8'));
 
 test('a stage waits for its needs, and is skipped if one did not pass', (t) => {
   const p = staged(t, {

@@ -1,22 +1,27 @@
 // tcm test --watch.
 const assert = require('node:assert/strict');
+const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
-const { SHAPES, project, spec, until } = require('./support/project');
+const { SHAPES, TCM, project, spec, until } = require('./support/project');
 
 /**
  * Starts a watch. `round(...wanted)` waits until exactly these tests have ended so ("passed area") since the last
- * call, and the watch is idle again; a test that ends otherwise, or twice, fails it.
+ * call, and the watch is idle again; a test that ends otherwise, or twice, fails it. From the end of one wait to the
+ * start of the next the watch is suspended, so that it meets each save whole, however slowly this process makes it.
  */
 function watch(p) {
-  const child = p.start(['test', '--watch'], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const options = { cwd: p.root, env: p.env, stdio: ['ignore', 'pipe', 'ignore'] };
+  const child = spawn('sh', ['-c', 'exec "$0" test --watch 2>&1', TCM], options);
   let said = '';
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (bytes) => (said += bytes));
+  child.stdout.on('data', (bytes) => (said += bytes));
   const ended = () =>
     [...said.matchAll(/^(passed|FAILED) \S*?(\w+)\.test\.js/gm)].map((match) => `${match[1]} ${match[2]}`);
   const idle = async (condition) => {
-    await until(() => child.exitCode !== null || (condition() && said.includes('Watching') && said.endsWith('\n\n')));
+    child.kill('SIGCONT');
+    await until(() => child.exitCode !== null || (condition() && /Watching.*\n\n$/.test(said)));
+    child.kill('SIGSTOP');
     assert.equal(child.exitCode, null, said);
   };
   return {
@@ -26,12 +31,13 @@ function watch(p) {
       said = '';
     },
     async says(pattern) {
-      await until(() => pattern.test(said) && said.includes('Watching'));
+      await idle(() => pattern.test(said));
       said = '';
     },
     async stop() {
       if (child.exitCode !== null) return;
       child.kill('SIGINT');
+      child.kill('SIGCONT');
       assert.deepEqual(await once(child, 'exit'), [null, 'SIGINT']);
     },
   };
@@ -59,11 +65,11 @@ watching('a save reruns what it made stale, however it is made', {}, null, async
   fs.renameSync(p.path('lib.js.new'), p.path('lib.js'));
   await w.round('passed area');
   p.write({ 'lib.js': `// A comment.\n${p.read('lib.js')}` });
-  await w.says(/^2 kept/);
+  await w.says(/^2 kept/m);
   p.write({ 'new/deep/more.test.js': 'require("../../lib.js").area(1);' });
   await w.round('passed more');
   p.remove('new');
-  await w.says(/^2 kept/);
+  await w.says(/^2 kept/m);
   p.write({ 'new/deep/more.test.js': 'require("../../lib.js").area(2);' });
   await w.round('passed more');
   p.edit('new/deep/more.test.js', '(2)', '(3)');
@@ -137,12 +143,12 @@ watching(
     p.git('checkout', '-q', 'other');
     await w.round('passed area', 'passed edge');
     p.git('checkout', '-q', 'main');
-    await w.says(/^2 kept/);
+    await w.says(/^2 kept/m);
     p.write({ '.tcm/rules/a.lua': 'require("tcm").rules.select = 1' });
     await w.says(/a\.lua:1: select must be a function/);
     p.write({ '.tcm/rules/a.lua': 'require("tcm").rules.select = function(test) return test.name:find("edge") end' });
-    await w.says(/^1 kept/);
+    await w.says(/^1 kept/m);
     p.remove('.tcm/rules/a.lua');
-    await w.says(/^2 kept/);
+    await w.says(/^2 kept/m);
   },
 );

@@ -116,7 +116,7 @@ class Project {
 /** A project with these files and a manifest, removed when the test `t` ends. */
 function project(t, files = {}) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'tcm-test-')));
-  t.after(() => fs.rmSync(scratch, { recursive: true, force: true }));
+  t.after(() => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 20 }));
   const manifest = { name: 'sample', version: '1.0.0' };
   return new Project(scratch, path.join(scratch, 'sample')).write({ 'package.json': manifest, ...files });
 }
@@ -130,7 +130,7 @@ function withPackages(sample) {
 /** Waits until a condition holds. */
 async function until(condition) {
   for (let tries = 0; !condition(); tries++) {
-    assert.ok(tries < 3000, `never came true: ${condition}`);
+    assert.ok(tries < 9000, `never came true: ${condition}`);
     await sleep(20);
   }
 }

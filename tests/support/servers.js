@@ -8,8 +8,11 @@ const os = require('node:os');
 const path = require('node:path');
 const { until } = require('./project.js');
 
+// A loopback address for this process alone, so that no other takes a port there once it is known to be free.
+const HOST = `127.${((process.pid >> 14) % 254) + 1}.${(process.pid >> 7) % 128}.${(process.pid % 128) + 1}`;
+
 async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, HOST), 'listening');
   return server.address().port;
 }
 
@@ -28,12 +31,12 @@ async function mock(t, handle) {
     handle(request, response);
   });
   t.after(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${await listen(server)}`, requests };
+  return { url: `http://${HOST}:${await listen(server)}`, requests };
 }
 
 function certify(folder) {
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=cache';
-  const args = `${request} -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem`.split(' ');
+  const args = `${request} -addext subjectAltName=IP:${HOST} -keyout key.pem -out certificate.pem`.split(' ');
   execFileSync('openssl', args, { cwd: folder, stdio: 'ignore' });
   return 'ssl_certificate certificate.pem; ssl_certificate_key key.pem;';
 }
@@ -49,7 +52,7 @@ async function nginx(t, { token, tls } = {}) {
       ${spools.join(' ')}
       log_format methods $request_method; access_log log methods;
       server {
-        listen 127.0.0.1:${port} ${tls ? `ssl; ${certify(folder)}` : ';'}
+        listen ${HOST}:${port} ${tls ? `ssl; ${certify(folder)}` : ';'}
         location /tcm/ {
           root .; dav_methods PUT; create_full_put_path on; client_max_body_size 16m;
           ${token ? `if ($http_authorization != "Bearer ${token}") { return 401; }` : ''}
@@ -59,6 +62,7 @@ async function nginx(t, { token, tls } = {}) {
   fs.writeFileSync(file('nginx.conf'), configuration);
   const env = { PATH: `${process.env.PATH}:/usr/sbin` };
   const server = spawn('nginx', ['-p', folder, '-c', 'nginx.conf', '-e', 'errors'], { env, stdio: 'inherit' });
+  let told = 0;
   const ended = once(server, 'exit');
   t.after(async () => {
     server.kill();
@@ -67,15 +71,17 @@ async function nginx(t, { token, tls } = {}) {
   });
   await until(() => fs.existsSync(file('pid')));
   return {
-    url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}/tcm`,
+    url: `${tls ? 'https' : 'http'}://${HOST}:${port}/tcm`,
     certificate: file('certificate.pem'),
     entries: () => fs.readdirSync(file('tcm/ac')).map((name) => file(`tcm/ac/${name}`)),
-    requests() {
-      const methods = fs.readFileSync(file('log'), 'utf8').match(/\w+/g) ?? [];
-      fs.truncateSync(file('log'));
+    async requests() {
+      // It logs after it answers, and one request at a time. So once this one is answered, all before it are logged.
+      await once(net.connect(port, HOST).end('HEAD / HTTP/1.0\r\n\r\n').resume(), 'close');
+      const methods = (fs.readFileSync(file('log'), 'utf8').match(/GET|PUT/g) ?? []).slice(told);
+      told += methods.length;
       return methods;
     },
   };
 }
 
-module.exports = { freePort, mock, nginx };
+module.exports = { HOST, freePort, mock, nginx };

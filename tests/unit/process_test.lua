@@ -79,9 +79,17 @@ case("looks programs up on the launch's PATH", function(folder)
   check.equal(process.run({ argv = { "tool" }, cwd = folder, env = { PATH = ".:/bin" } }).output, "found\n")
 end)
 
-case("a timeout ends all that the child started, also what ignores SIGTERM or left the session", function()
+case("a timeout ends all that the child started, also what ignores SIGTERM or left the session", function(folder)
   tcm.rules.KILL_GRACE_MS = 20
-  local exit = shell("trap '' TERM; sleep 99 & echo $!; setsid sleep 99 & echo $!; wait", { timeout_ms = 300 })
+  local exit = shell("trap '' TERM; sleep 99 & echo $!; setsid sh -c 'echo $$; : >ready; exec sleep 99' & wait", {
+    cwd = folder,
+    timeout_ms = 10,
+    on_start = function() -- The timeout counts from its return.
+      repeat
+        async.sleep(5)
+      until files.type(folder .. "/ready")
+    end,
+  })
   check.equal({ exit.ok, exit.timed_out, exit.signal }, { false, true, 9 })
   for pid in exit.output:gmatch("%d+") do
     check.equal(alive(pid), false)
@@ -96,7 +104,7 @@ case("a child that exits with 0 when it is stopped has not succeeded", function(
 end)
 
 case("what a child leaves behind goes on until it is dismissed", function()
-  local exit = shell("sleep 99 & echo $!; setsid sleep 99 & echo $!")
+  local exit = shell("sleep 99 & echo $!; echo $(setsid sh -c 'echo $$; exec sleep 99 >&-' &)")
   local pids = lists.map({ exit.output:match("(%d+)\n(%d+)") }, math.tointeger)
   check.equal(exit.ok, true)
   check.equal(lists.set(process.stragglers(exit.pid, { pids[2] })), lists.set(pids))

@@ -116,8 +116,9 @@ local function serve_first()
       table.remove(requests, 1).grant(slot)
       return true
     elseif held < join().most then
+      local is_new = turn:join_queue()
       note_wait()
-      return turn:join_queue()
+      return is_new
     end
   end
   turn:leave_queue()
