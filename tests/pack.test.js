@@ -1,10 +1,10 @@
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const packlist = require('npm-packlist');
-const { project } = require('./support/project.js');
+const { TCM, project } = require('./support/project.js');
 
 const MANIFEST = { name: 'sample', version: '1.0.0' };
 
@@ -123,6 +123,34 @@ test('runs that pack at once all write the whole tarball', async (t) => {
   assert.deepEqual(await Promise.all(runs.map(async (run) => (await once(run, 'exit'))[0])), [0, 0, 0, 0]);
   const data = execFileSync('tar', ['xzOf', sample.path('../same.tgz'), 'package/data.txt'], { maxBuffer: 1e7 });
   assert.equal(data.length, 5e6);
+});
+
+test("npm's hooks run around the packing, which takes what they have made", (t) => {
+  const scripts = {
+    prepack: 'cp package.json ../saved; sed -i s/nothing/dist/ package.json',
+    prepare: 'mkdir -p dist; cp source.js dist/$npm_lifecycle_event.js',
+    postpack: 'cp ../saved package.json; rm -r dist',
+  };
+  const sample = project(t, { 'package.json': { ...MANIFEST, files: ['nothing'], scripts }, 'source.js': '' });
+  const manifest = sample.read('package.json');
+  assert.deepEqual(packed(sample), ['dist/prepare.js', 'package.json']);
+  assert.deepEqual(packed(sample), ['dist/prepare.js', 'package.json']);
+  assert.equal(sample.read('package.json'), manifest);
+  sample.remove('source.js');
+  sample.says(2, /the prepack of sample failed/, ['pack']);
+});
+
+test("an ignore file or a folder that can't be read stops the packing", (t) => {
+  const sample = project(t, { '.npmignore': 'secret', secret: '', 'lib/a.js': '' });
+  // Root may read anything, unless it gives that up.
+  const modest = process.getuid() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : ['env'];
+  for (const name of ['.npmignore', 'lib']) {
+    fs.chmodSync(sample.path(name), 0);
+    const options = { cwd: sample.root, env: sample.env, encoding: 'utf8' };
+    const { status, stderr } = spawnSync(modest[0], [...modest.slice(1), TCM, 'pack'], options);
+    fs.chmodSync(sample.path(name), 0o755);
+    assert.deepEqual([status, stderr], [2, `tcm: can't read ${sample.path(name)}\n`]);
+  }
 });
 
 test('mistakes are named', (t) => {

@@ -39,7 +39,13 @@ local function parse(lines) return ignore.parse(table.concat(lines, "\n")) end
 ---@param folder string
 ---@return IgnoreRule[]
 local function ignore_file(folder)
-  return ignore.parse(files.read_text(folder .. "/.npmignore") or files.read_text(folder .. "/.gitignore") or "")
+  for _, file in ipairs { folder .. "/.npmignore", folder .. "/.gitignore" } do
+    -- To pass over one that can't be read would publish what it hides.
+    if files.type(file) == "file" then
+      return ignore.parse(files.read_text(file) or errors.mistake("can't read %s", file))
+    end
+  end
+  return {}
 end
 
 ---@param value any
@@ -135,6 +141,7 @@ local function walk_package(package, defaults, found)
 
   ---@param level PackLevel
   local function walk(level)
+    if not uv.fs_access(level.folder, "R") then errors.mistake("can't read %s", level.folder) end
     for name, type in files.list(level.folder) do
       local file = level.folder .. "/" .. name
       type = name:find("*", 1, true) and "unfit for Windows" or type or assert(uv.fs_lstat(file)).type
