@@ -22,10 +22,8 @@ include_directories(src)
 
 # The probe runs inside the tests' processes, so it links only libc and is never sanitized.
 file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/*.c)
-if(probe_sources)
-  add_library(tcm-probe SHARED ${probe_sources})
-  set_target_properties(tcm-probe PROPERTIES C_VISIBILITY_PRESET hidden)
-endif()
+add_library(tcm-probe SHARED ${probe_sources})
+set_target_properties(tcm-probe PROPERTIES C_VISIBILITY_PRESET hidden)
 
 file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/src/probe/[^/]*$")

@@ -11,10 +11,7 @@ list(FILTER lua_files EXCLUDE REGEX "^lua/tcm/meta/")
 list(APPEND asset_files lua/tcm/meta/api.lua)
 
 set(embedded_source ${PROJECT_BINARY_DIR}/embedded.c)
-set(embedded_files ${lua_files} ${asset_files})
-if(probe_sources)
-  list(APPEND embedded_files $<TARGET_FILE:tcm-probe>)
-endif()
+set(embedded_files ${lua_files} ${asset_files} $<TARGET_FILE:tcm-probe>)
 add_custom_command(
   OUTPUT ${embedded_source}
   COMMAND ${LUA_INTERPRETER} cmake/embed.lua ${embedded_source} ${embedded_files} ${binding_files}

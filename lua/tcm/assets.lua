@@ -45,7 +45,10 @@ end
 ---The probe's library. It stays in memory: a folder may forbid running code, and LD_PRELOAD can't name a space.
 ---@return string
 function assets.library()
-  library = library or assert(require("tcm.host.trace").memory_file("tcm-probe", embedded.get(LIBRARY)))
+  if not library then
+    local fd = assert(require("tcm.host.process").memory_file(embedded.get(LIBRARY)))
+    library = ("/proc/%d/fd/%d"):format(uv.os_getpid(), fd)
+  end
   return library
 end
 

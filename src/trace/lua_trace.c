@@ -3,7 +3,6 @@
 #include "trace/fold.h"
 #include "trace/linking.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define LOG_CLASS "tcm.host.trace.Log"
@@ -218,29 +217,14 @@ static int name_hash(lua_State *L) {
   return 1;
 }
 
-static int memory_file(lua_State *L) {
-  size_t length;
-  const char *bytes = luaL_checklstring(L, 2, &length);
-  int fd = memfd_create(luaL_checkstring(L, 1), MFD_CLOEXEC);
-  if (fd < 0 || write(fd, bytes, length) != (ssize_t)length) return luaL_fileresult(L, false, NULL);
-  lua_pushfstring(L, "/proc/%d/fd/%d", (int)getpid(), fd);
-  return 1;
-}
-
 int luaopen_tcm_host_trace(lua_State *L) {
   static const luaL_Reg methods[] = {{"marks", marks},     {"fold", fold},      {"made", made},
                                      {"close", close_log}, {"__gc", close_log}, {0}};
-  static const luaL_Reg functions[] = {{"create", create},
-                                       {"size", size},
-                                       {"read", read_log},
-                                       {"listing", listing},
-                                       {"digest", digest},
-                                       {"examine", examine},
-                                       {"follower", follower},
-                                       {"is_privileged", privileged},
-                                       {"name_hash", name_hash},
-                                       {"memory_file", memory_file},
-                                       {0}};
+  static const luaL_Reg functions[] = {{"create", create},       {"size", size},
+                                       {"read", read_log},       {"listing", listing},
+                                       {"digest", digest},       {"examine", examine},
+                                       {"follower", follower},   {"is_privileged", privileged},
+                                       {"name_hash", name_hash}, {0}};
   define_class(L, LOG_CLASS, methods);
   luaL_newlib(L, functions);
   return 1;

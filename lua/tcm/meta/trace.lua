@@ -104,11 +104,4 @@ function trace.is_privileged(path) end
 ---@return integer
 function trace.name_hash(name) end
 
----A path at which this user's other processes can open these bytes for as long as tcm runs.
----@param name string
----@param bytes string
----@return string? path
----@return string? message
-function trace.memory_file(name, bytes) end
-
 return trace

@@ -1,5 +1,6 @@
 -- Annotations under GitHub Actions, whose runner takes commands from the lines of the log.
 local literal = require("tcm.literal")
+local path = require("tcm.path")
 local text = require("tcm.report.text")
 local uv = require("luv")
 
@@ -33,8 +34,8 @@ end
 local function place_of(result)
   local file, package = result.test.file, result.test.plan.package
   local absolute = package.folder .. "/" .. file:sub(#package.prefix + 1)
-  local workspace = (uv.fs_realpath(os.getenv("GITHUB_WORKSPACE") or "") or "\0") .. "/"
-  local name = absolute:sub(1, #workspace) == workspace and absolute:sub(#workspace + 1) or file
+  local workspace = uv.fs_realpath(os.getenv("GITHUB_WORKSPACE") or "")
+  local name = workspace and path.inside(workspace, absolute) or file
   local line = (result.output or ""):match(literal(file:sub(#package.prefix + 1)) .. ":(%d+)")
   return ("file=%s,%s"):format(encoded(text.utf8(name), "[%%:,%c]"), line and "line=" .. line .. "," or "")
 end

@@ -1,5 +1,6 @@
 -- --json: one value, written when the run is done.
 local json = require("tcm.json")
+local lists = require("tcm.lists")
 local text = require("tcm.report.text")
 
 ---@param ms? number
@@ -54,10 +55,7 @@ return function(stream)
   ---@param row fun(item: T): string
   ---@param event table
   local function write(key, items, row, event)
-    local rows = {}
-    for index, item in ipairs(items) do
-      rows[index] = row(item)
-    end
+    local rows = lists.map(items, row)
     local format = '{"%s":[\n%s\n],"ms":%d,"waitedMs":%d}\n'
     stream:write(format:format(key, table.concat(rows, ",\n"), whole(event.ms), whole(event.waited_ms)))
   end

@@ -1,4 +1,6 @@
 -- Small pieces of wording, and the cleaning of text that came from a project.
+local lists = require("tcm.lists")
+
 local text = {}
 
 ---@param ms number
@@ -80,13 +82,7 @@ end
 
 ---@param argv string[]
 ---@return string
-function text.command(argv)
-  local words = {}
-  for index, word in ipairs(argv) do
-    words[index] = text.quoted(word)
-  end
-  return table.concat(words, " ")
-end
+function text.command(argv) return table.concat(lists.map(argv, text.quoted), " ") end
 
 ---Text for XML or HTML, in an element or an attribute.
 ---@param plain string

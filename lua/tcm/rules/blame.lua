@@ -96,7 +96,7 @@ function blame.run_file(name, text)
     coroutine = merge(coroutine, { yield = yield_own }),
     os = merge(os, { exit = refuse_exit }),
   }, { __index = _G })
-  local chunk, problem = load((text:gsub("^\u{FEFF}", "")), "@" .. name, "t", globals)
+  local chunk, problem = load(text, "@" .. name, "t", globals)
   if not chunk then
     ---@cast problem string
     errors.mistake("%s", name .. (problem:match(":%d+: .*") or (": " .. problem)))

@@ -114,7 +114,7 @@ local function read_files(root)
     -- Editors keep their lock and swap files under names that start with a dot.
     if entry:find("^[^.].*%.lua$") then
       local name = FOLDER .. "/" .. entry
-      local text = require("tcm.files").read(root .. "/" .. name)
+      local text = require("tcm.files").read_text(root .. "/" .. name)
       sources[#sources + 1] = { name = name, text = text or require("tcm.errors").mistake("can't read %s", name) }
     end
   end
