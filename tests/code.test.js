@@ -6,6 +6,7 @@ const path = require('node:path');
 const test = require('node:test');
 const { tryEdits } = require('./support/edits.js');
 const { project, spec } = require('./support/project.js');
+const { projectWith } = require('./support/runners.js');
 
 const SHAPES = `class Shape {
   sides = 4;
@@ -146,6 +147,25 @@ tryEdits(
     ['a literal', '', 'lib.js', 'PLAIN = [1]', 'PLAIN = [2]'],
   ],
 );
+
+for (const [runner, api] of [
+  ['vitest --globals', 'vi'],
+  ['jest', 'jest'],
+]) {
+  test(`a spy on a built-in is seen under ${runner}, though it is gone by the end`, (t) => {
+    const load = api === 'vi' ? 'await import' : 'require';
+    const around = (before, after) =>
+      `test('t', async () => { ${before}; (${load}('./lib.js')).one(); ${after}; }, 600000);`;
+    const sample = projectWith(t, 'current', runner, {
+      'lib.js': `const DATA = JSON.parse('1'); ${api === 'vi' ? 'export const ' : 'exports.'}one = () => 1;`,
+      'plain.test.js': around('', ''),
+      'spied.test.js': around(`const alias = JSON, spy = ${api}.spyOn(alias, 'parse')`, 'spy.mockRestore()'),
+    });
+    sample.expect({ plain: 'passed', spied: 'passed' });
+    sample.edit('lib.js', "'1'", "'2'");
+    sample.expect({ plain: 'kept', spied: 'stale' }, ['--dry-run']);
+  });
+}
 
 test('a text that a hook changed counts whole, though the hook is gone and the length is the same', (t) => {
   const sample = project(t, {

@@ -153,13 +153,14 @@ function lend() {
  * @param {string} filename a path or a URL
  * @param {string} text exactly as V8 gets it
  * @param {string} [via] the transformer that can make it again
+ * @param {boolean} [isNested] it is loaded by the top level of a module that is no test file
  */
-function compiled(filename, text, via) {
+function compiled(filename, text, via, isNested) {
   const path = texts.ownPath(filename);
   if (!path) return;
   texts.announce(path, { text, via, byRunner: true });
   compiledLately.add(path);
-  lookAtRunnersBuiltIns();
+  if (!isNested) lookAtRunnersBuiltIns();
 }
 
 endings.follow({

@@ -51,6 +51,19 @@ function escape(filename) {
 /** @param {unknown} file */
 const isOwn = (file) => typeof file === 'string' && ownPath(file);
 
+/** @type {Set<string>} The files that a module of the codebase required, which a test file is not. */
+const required = new Set();
+
+/**
+ * @param {string} file
+ * @param {NodeJS.Module} [parent]
+ */
+function beforeLoad(file, parent) {
+  noteLoading(file);
+  if (!parent || parent.loaded || !required.has(parent.filename)) lookAtBuiltIns();
+  if (isOwn(parent?.filename)) required.add(file);
+}
+
 function watchRequires() {
   replace(
     Module,
@@ -59,10 +72,7 @@ function watchRequires() {
       function resolving(...args) {
         const file = apply(resolve, this, args);
         if (!isOwn(file)) return file;
-        if (!Module._cache[file]) {
-          lookAtBuiltIns();
-          noteLoading(file);
-        }
+        if (!Module._cache[file]) beforeLoad(file, args[1]);
         if (!escaped.has(file) && askedByPackage(callersOf(resolving, FRAMES), isRequire)) escape(file);
         return file;
       },

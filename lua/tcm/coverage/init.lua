@@ -148,8 +148,7 @@ end
 ---@return Period
 local function legacy(period)
   local runs = lists.filter(period.runs, function(run) return not run.script.renewed end)
-  local shown, meddled = #runs > 0 and period.shown or {}, #runs > 0 and period.meddled
-  return { command = period.command, runs = runs, shown = shown, meddled = meddled, counted = 0, doubts = {} }
+  return { command = period.command, runs = runs, shown = #runs > 0 and period.shown or {}, counted = 0, doubts = {} }
 end
 
 ---What ran in the chosen processes and sections. Outside all sections, `section` is nil.

@@ -7,12 +7,15 @@ const { withoutCounters } = require('../batch/texts.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
 const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
+const STATIC_IMPORT = /__vite_ssr_import__\(["'](?:\/@fs)?(\/[^"']*)/g;
 
 /** @type {string | undefined} */
 let testFile;
 let isOpen = false;
 /** @type {Map<string, string>} */
 const texts = new Map();
+/** @type {Set<string>} The ends of the paths that modules other than the test file import at their top level. */
+const imported = new Set();
 
 function begin() {
   isOpen = true;
@@ -63,6 +66,18 @@ function mayLoadOwn(text) {
   return [...specifiers].some(([, , name]) => name === undefined || /^\/(?!@id\/|(.*\/)?node_modules\/)/.test(name));
 }
 
+/**
+ * Whether a module is loading for the first time, for another's top level. Notes what it imports itself.
+ * @param {string} file
+ * @param {string} text
+ */
+function isNested(file, text) {
+  const ends = [...file.matchAll(/\//g)].map(({ index }) => file.slice(index));
+  const nested = !texts.has(file) && ends.some((end) => imported.has(end));
+  if (file !== testFile) for (const [, end] of text.matchAll(STATIC_IMPORT)) imported.add(end);
+  return nested;
+}
+
 beforeModules(({ id, text, head, state }) => {
   if (state && !testFile) adopt(state);
   const file = fileOf(id);
@@ -75,6 +90,7 @@ beforeModules(({ id, text, head, state }) => {
 
   // A file that is imported in another way (`?raw`) counts whole. Vitest 3 leaves the query out of the id.
   const isPlain = id === file && (texts.get(file) ?? text) === text;
+  const nested = isNested(file, text);
   texts.set(file, text);
   const plain = withoutCounters(text);
   const { environment, ctx } = state;
@@ -84,7 +100,7 @@ beforeModules(({ id, text, head, state }) => {
     instrumented: plain !== text,
     head,
   });
-  probe.compiled(id, plain, isPlain ? via : undefined);
+  probe.compiled(id, plain, isPlain ? via : undefined, nested);
   // A thread's reads count for the whole batch, so it leaves the file to its coverage.
   if (isMainThread || !isOwn(file) || probe.settings.depth === 'none') probe.asSource(() => touch(file));
 });
