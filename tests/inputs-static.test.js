@@ -199,3 +199,17 @@ test("an esbuild that serves several of Vitest's files counts for each that bund
     sample.write({ [`${name}/main.js`]: '' });
   }
 });
+
+test('a static program that tcm starts itself is followed', (t) => {
+  const sample = project(t, {
+    'word.txt': 'a',
+    '.tcm/rules/own.lua': `require("tcm").stage { name = "own", run = function(ctx)
+      local result = ctx:exec { "./prints", keep = true }
+      error(result.stdout .. (result.kept and " kept" or " ran"))
+    end }`,
+  });
+  fixed('prints', 'printf("%s %c", arguments[0], fgetc(fopen("word.txt", "r")));')(sample);
+  sample.says(1, /\.\/prints a ran/, ['verify', 'own']);
+  sample.says(1, /\.\/prints a kept/, ['verify', 'own']);
+  sample.write({ 'word.txt': 'b' }).says(1, /\.\/prints b ran/, ['verify', 'own']);
+});
