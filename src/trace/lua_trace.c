@@ -3,6 +3,7 @@
 #include "trace/fold.h"
 #include "trace/linking.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define LOG_CLASS "tcm.host.trace.Log"
