@@ -55,6 +55,7 @@ test('help and the version need no project, and fit a terminal', (t) => {
   for (const manifest of ['[]', 'null', '"{}"']) {
     p.write({ 'package.json': manifest }).says(2, /package\.json must hold a JSON object/, ['test']);
   }
+  p.write({ 'package.json': '{\r\n"a": 1,\r\n}' }).says(2, /is not valid JSON: .* on line 3\n/, ['test']);
   p.remove('package.json');
   p.says(0, /^tcm \d+\.\d+\.\d+\n$/, ['--version']);
   for (const name of Object.keys(commandsOf(p))) {

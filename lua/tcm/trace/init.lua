@@ -87,7 +87,9 @@ end
 ---@return Trace
 function trace.run(codebase, launch)
   local self = setmetatable({ codebase = codebase, launch = launch, folder = make_folder(), doubts = {} }, Trace)
-  local _ <close> = defer(function(problem) return problem and self:close() end)
+  local _ <close> = defer(function(problem)
+    if problem then self:close() end
+  end)
   self.started = require("tcm.host.world").now()
   self.exit = process.run(require("tcm.trace.launch").traced(codebase, launch, self.folder))
   settle(self)
