@@ -7,11 +7,14 @@ local lists = require("tcm.lists")
 
 local rows = {}
 
+local WEAK_KEYS = { __mode = "k" }
+
 ---@param connection Connection
 ---@param table_name string
+---@param behaviour? metatable
 ---@return table
-local function known(connection, table_name)
-  connection.known[table_name] = connection.known[table_name] or {}
+local function known(connection, table_name, behaviour)
+  connection.known[table_name] = connection.known[table_name] or setmetatable({}, behaviour)
   return connection.known[table_name]
 end
 
@@ -37,6 +40,9 @@ local ADD_ANSWER = "INSERT INTO answers (digest, question, answer) VALUES (?, ?,
 ---@param details table<string, string>
 ---@return string packed
 local function answer_ids(connection, details)
+  -- Runs that read a module alike share its details.
+  local packed = known(connection, "packed_answers", WEAK_KEYS)
+  if packed[details] then return packed[details] end
   local db, found, list = connection.db, known(connection, "answer_ids"), {}
   for question, answer in pairs(details) do
     local key = answer .. question
@@ -46,7 +52,8 @@ local function answer_ids(connection, details)
     end
     list[#list + 1] = found[key]
   end
-  return ids.pack(list)
+  packed[details] = ids.pack(list)
+  return packed[details]
 end
 
 local FIND_DEPENDENCY = [[
