@@ -216,6 +216,7 @@ test('a pack that lacks a file whose path the command gives out inherits nothing
     loads: `require(greet('where', 'plugin.js'));`,
     hands: `execFileSync(process.env.SHOW_BIN, [greet('where', 'word.txt')]);`,
     fixture: `require('fs').readFileSync(greet('where', 'e2e/word.txt'));`,
+    near: `require('fs').readFileSync(greet('near', 'e2e/word.txt'));`,
     helper: `require('../support/word'); require(greet('where', 'support/word.js'));`,
     noted: `greet('note', '../note'); require(require('fs').readFileSync('../note', 'utf8') + '/e2e/word.json');`,
     apart: `require('../support/word'); require('fs').readFileSync(__dirname + '/word.txt'); greet('hello');`,
@@ -236,6 +237,8 @@ test('a pack that lacks a file whose path the command gives out inherits nothing
     'exports.bye',
     `exports.note = (to) => require('fs').writeFileSync(to, __dirname); exports.bye`,
   );
+  const near = `exports.near = (file) => require('path').relative('.', exports.where(file));`;
+  sample.edit('lib.js', 'exports.bye', `${near} exports.bye`);
   const chosen = Object.keys(uses);
   const all = (status) => Object.fromEntries(chosen.map((name) => [name, status]));
   sample.expect(all('passed'), chosen);

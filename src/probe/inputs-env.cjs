@@ -125,7 +125,10 @@ function watchEnv(env) {
   function changed(name, done) {
     sweep = undefined;
     if (name === 'TCM_COMMAND' && env[name]) tell('C', (own[name] = env[name]));
-    if (name === 'TCM_COMMAND_FOLDER' && env[name]) tell('D', (own[name] = env[name]));
+    if (name === 'TCM_COMMAND_FOLDER' && env[name]) {
+      if (!own[name]) watchRelativePaths();
+      tell('D', (own[name] = env[name]));
+    }
     return done;
   }
 
@@ -238,7 +241,16 @@ function watchReports() {
   defineProperty(process, 'report', { get });
 }
 
+/** A command that makes a path relative may give out where it lies in a form that whereabouts.c can't tell. */
+function watchRelativePaths() {
+  replace(require('node:path'), 'relative', (relative) => (from, to) => {
+    fact('located', '');
+    return relative(from, to);
+  });
+}
+
 function install() {
+  if (own.TCM_COMMAND_FOLDER) watchRelativePaths();
   watchReports();
   process.env = watchEnv(real);
   keepCloneable();

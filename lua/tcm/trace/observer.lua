@@ -11,7 +11,7 @@ local names = require("tcm.names")
 ---@field own_scripts? Script[] likewise
 ---@field outputs string[] the names of what it wrote, made or removed
 ---@field doubts Doubt[] with any, the pass is not kept
----@field located? boolean a command wrote out the path of its folder
+---@field located? boolean a command may have given out the path of its folder
 ---@field counted integer the sum of V8's counts
 
 ---@class Observer
