@@ -9,7 +9,7 @@ tcm.rule {
   default = tcm.set([[
     /proc /sys /dev /etc/ld.so.cache /etc/resolv.conf
     node_modules/.cache node_modules/.vite node_modules/.vite-temp node_modules/.vitest __pycache__
-    ~/.cache/swc-native-* ~/.cache/tcm-runners ~/.local/share/vitest
+    tsconfig.tmp.tsbuildinfo ~/.cache/swc-native-* ~/.cache/tcm-runners ~/.local/share/vitest
     ~/.npm/_logs ~/.npm/_cacache ~/.npm/_update-notifier-last-checked
     $TMPDIR/node-compile-cache $TMPDIR/v8-compile-cache* $TMPDIR/tsx-* $TMPDIR/jest $TMPDIR/jest_*
   ]]),

@@ -220,3 +220,51 @@ test("a test that imports nothing always runs, unless the codebase's configurati
   shapes.write(configured({ silent: true })).expect({ empty: 'passed' });
   shapes.expect({ empty: 'kept' }, DRY);
 });
+
+test('one batch records each file at a depth of its own', (t) => {
+  const sign = `test('sign', () => expect(sign(1)).toBe(1));`;
+  const shapes = sample(t, {
+    ...configured({ globalSetup: './global.js' }),
+    'global.js': `import fs from 'node:fs'; export default () => fs.writeFileSync(process.env.STARTS, 'x', { flag: 'a' });`,
+    '.tcm/rules/depth.lua': `require("tcm").rules.coverage_depth = function(test)
+      return test.name:find("area") and "functions" or "blocks"
+    end`,
+    'src/sign.ts': 'export function sign(n: number) { if (n < 0) { return -1; } return 1; }',
+    'src/area.test.ts': spec(sign, `import { sign } from './sign';`),
+    'src/edge.test.ts': spec(sign, `import { sign } from './sign';`),
+  });
+  shapes.env.STARTS = shapes.path('../starts');
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  assert.equal(shapes.read('../starts'), 'x');
+  shapes.edit('src/sign.ts', '-1', '-2');
+  shapes.expect({ area: 'stale', edge: 'kept' }, DRY);
+});
+
+test('what the checker of type tests reads counts for them alone', (t) => {
+  const shapes = sample(t, {
+    ...configured({ typecheck: { enabled: true } }),
+    'tsconfig.json': {
+      compilerOptions: { module: 'preserve', lib: ['es2022'], types: [], skipLibCheck: true },
+      include: ['src/*-d.ts'],
+    },
+    'src/types.test-d.ts': `import { edge } from './lib';\ndeclare function test(name: string, body: () => void): void;
+      test('types', () => void (edge({ side: 1 }) satisfies number));`,
+  });
+  shapes.env.PATH += `:${shapes.path('node_modules/typescript/bin')}`;
+  shapes.expect({ area: 'passed', edge: 'passed', types: 'passed' });
+  shapes.expect({ area: 'kept', edge: 'kept', types: 'kept' }, DRY);
+  shapes.edit('src/lib.ts', 'edge(square: Square): number', 'edge(square: Square): unknown');
+  shapes.expect({ area: 'kept', edge: 'kept', types: 'failed' });
+});
+
+test("a plugin's search for tsconfigs counts by the tsconfigs", (t) => {
+  const shapes = sample(t, {
+    'vitest.config.js': `import find from 'tsconfck'; await find(process.cwd() + '/src'); export default {};`,
+    'node_modules/tsconfck/package.json': { name: 'tsconfck', type: 'module', main: 'index.js' },
+    'node_modules/tsconfck/index.js': `import { readdir } from 'node:fs';
+      export default (folder) => new Promise((done) => readdir(folder, { withFileTypes: true }, done));`,
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.write({ 'src/new.ts': '' }).expect({ area: 'kept', edge: 'kept' }, DRY);
+  shapes.write({ 'src/jsconfig.json': {} }).expect({ area: 'stale', edge: 'stale' }, DRY);
+});

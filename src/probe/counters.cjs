@@ -20,7 +20,7 @@ const CANARY = /"functionName":"tcmCanary","ranges":\[\{[^}]*"count":1\}\],"isBl
 
 /** Where Node itself writes this thread's coverage, for c8 and its like. */
 const nodeFolder = inputs.unseen(() => process.env.NODE_V8_COVERAGE && resolve(process.env.NODE_V8_COVERAGE));
-const blocks = Boolean(nodeFolder) || inputs.settings.depth !== 'functions';
+let blocks = Boolean(nodeFolder) || inputs.settings.depth !== 'functions';
 
 /** @type {Set<string>} The files in `nodeFolder` that were read. */
 const harvested = new Set();
@@ -53,7 +53,9 @@ function newReports(folder) {
   return names.sort().map((name) => `${folder}/${name}`);
 }
 
-function start() {
+/** @param {boolean} [byFunctions] though the run is recorded by blocks */
+function start(byFunctions) {
+  if (byFunctions && !nodeFolder) blocks = false;
   if (nodeFolder) {
     inputs.unseen(() => newReports(nodeFolder)); // those of an earlier process with the same id
   } else {
@@ -120,5 +122,5 @@ function take(wanted) {
   return { scripts: cutScripts(json, wanted), counted };
 }
 
-module.exports = { blocks, restart, start, take };
+module.exports = { countsBlocks: () => blocks, restart, start, take };
 //# sourceURL=tcm:probe/counters

@@ -50,12 +50,13 @@ function record(...steps) {
   native.serve();
 }
 
-function start() {
+/** @param {boolean} [byFunctions] */
+function start(byFunctions) {
   started = true;
   report.add('start');
   inputs.covered(true);
   if (yielded) session.scripts();
-  else counters.start();
+  else counters.start(byFunctions);
 }
 
 /** @param {import('./counters.cjs').Counted} script */
@@ -65,7 +66,7 @@ function introduce(script) {
   const path = /** @type {string} */ (texts.ownPath(script.url));
   const { text, via = '', byRunner = false } = texts.compiledText(script, path);
   const file = text === undefined ? '' : report.store(text);
-  report.add('script', script.id, path, script.length, file, via, byRunner && counters.blocks);
+  report.add('script', script.id, path, script.length, file, via, byRunner && counters.countsBlocks());
 }
 
 /**
@@ -128,10 +129,12 @@ function finish() {
 /**
  * What runs from here to `end`, with the threads and processes that it starts, belongs to the section.
  * @param {string} section
+ * @param {string} [depth] in place of the run's, if this thread has no counters yet
  */
-function begin(section) {
+function begin(section, depth) {
   inputs.unseen(() => delete env.TCM_COVERAGE);
-  if (session.connect()) record(started ? take : start, () => report.add('begin', section), owe);
+  if (session.connect())
+    record(started ? take : () => start(depth === 'functions'), () => report.add('begin', section), owe);
 }
 
 function end() {

@@ -44,11 +44,12 @@ function install() {
   /**
    * Begins a section: the part of a thread's life that belongs to one test. Beginning it again adds to it.
    * @param {string} section
+   * @param {string} [depth]
    */
-  function begin(section) {
+  function begin(section, depth) {
     end();
     open = section;
-    coverage.begin(section);
+    coverage.begin(section, depth);
     inputs.begin(section);
   }
 

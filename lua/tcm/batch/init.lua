@@ -12,6 +12,7 @@ local batch = {}
 ---@field title string
 ---@field oldest integer the major versions that its glue follows
 ---@field newest integer
+---@field mixes_depths? boolean
 ---@field program string its command's file, in its package
 ---@field arguments fun(words: string[]): string[]? those to keep, or nil if the call runs no tests
 ---@field list_any fun(program: string, args: string[]): string[] lists files, in any version
@@ -70,6 +71,7 @@ local function find(runner, codebase, plan)
   if not found then return require("tcm.errors").mistake("%s gave no list: %s", what, stdout) end
   local files = lists.sorted_keys(lists.set(found.files or found))
   plan.covered_files = found.coverage and #files or nil
+  plan.type_tests = lists.set(lists.map(found.types or {}, function(file) return path.resolve(plan.folder, file) end))
   return files
 end
 
@@ -98,6 +100,7 @@ end
 function batch.runner(runner)
   return {
     name = runner.name,
+    mixes_depths = runner.mixes_depths,
     recognize = function(step)
       local args = step.argv[1] == runner.name and runner.arguments { table.unpack(step.argv, 2) }
       return args and { args = args } or nil

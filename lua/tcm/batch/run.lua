@@ -68,9 +68,9 @@ end
 ---@return Trace
 local function start_and_follow(codebase, plan, round)
   local mailbox <close> = Mailbox.new()
-  local run, times = round.run, {}
+  local run, times, depths = round.run, {}, {}
   for path, file in pairs(round.progress.files) do
-    times[path] = file.test.history and file.test.history.ms
+    times[path], depths[path] = file.test.history and file.test.history.ms, run.depth_of(file.test)
   end
   local command = batch.glue(codebase, plan, "run") --[[@as TracedLaunch]]
   command.env = lists.merge(
@@ -82,6 +82,7 @@ local function start_and_follow(codebase, plan, round)
   command.input = json.encode {
     files = round.paths,
     times = times,
+    depths = depths,
     workers = run.workers,
     whole = plan.narrowed and not plan.has_run or #round.paths == plan.covered_files,
     chosen = plan.globs ~= nil,
@@ -139,7 +140,7 @@ local function tell_of_coverage(round, exit)
   if round.progress.coverage == false then
     events.notice("%s's coverage is off, as only some tests run; --fresh makes its report", round.runner.title)
   elseif round.progress.coverage and exit.stdout:find("%S") then
-    events.notice("%s", exit.stdout:match("^(.*%S)"))
+    events.emit { type = "output", text = exit.stdout:match("^(.*%S)") }
   end
 end
 
@@ -195,9 +196,14 @@ end
 ---@param tests Test[] longest first
 ---@param run BatchRun
 return function(runner, codebase, plan, tests, run)
-  local groups, environments = lists.group(tests, environment_of)
-  for _, environment in ipairs(environments) do
-    local left = groups[environment]
+  -- A checker of types reads every source, which would count for the other files of its round.
+  local apart = not (plan.covered_files and (plan.narrowed or #tests == plan.covered_files)) and plan.type_tests or {}
+  local groups, sorts = lists.group(
+    tests,
+    function(test) return (apart[launch.file(codebase, test)] and "types " or "") .. environment_of(test) end
+  )
+  for _, sort in ipairs(sorts) do
+    local left = groups[sort]
     while left[1] and not (run.is_stopped() or process.interrupted()) do
       left = run_round(runner, codebase, plan, left, run)
     end

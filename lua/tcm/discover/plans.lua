@@ -31,6 +31,7 @@ local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env 
 ---@field narrowed? boolean by arguments after `--`
 ---@field serial? boolean|string its runner would run one file at a time
 ---@field covered_files? integer how many files it has, if its runner is to report their coverage
+---@field type_tests? table<string, true> by path: the files that its runner gives to a checker of types
 ---@field covering? string the shell text that runs it with coverage
 ---@field coverage? Preparation|Whole all that its package's script does for a coverage report
 ---@field whole? Whole its coverage, or else all its files in one process, if its runner would have them so

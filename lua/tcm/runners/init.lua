@@ -11,6 +11,7 @@ local runners = {}
 ---@field tests? fun(codebase: Codebase, plan: Plan, tests: Test[]): Test[] refines the tests, which are one a file
 ---@field command? fun(codebase: Codebase, plan: Plan, test: Test): Launch a process for each test, or else:
 ---@field batch? fun(codebase: Codebase, plan: Plan, tests: Test[], run: table)
+---@field mixes_depths? boolean its batch by blocks can record single files by functions
 ---@field prepare? fun(codebase: Codebase, plan: Plan) before its stale tests take their slots
 ---@field together? fun(codebase: Codebase, tests: Test[], up_to: integer): Gathering
 ---@field failed? fun(exit: Exit, test: Test): string? why a test failed though its process ended well

@@ -9,6 +9,7 @@ return require("tcm.batch").runner {
   title = "Vitest",
   oldest = 3,
   newest = 5,
+  mixes_depths = true,
   program = "vitest.mjs",
   arguments = function(words) return not NOT_TESTS[words[1]] and words or nil end,
   list_any = function(_, args) return lists.concat({ launch.glue("vitest/list-any.cjs") }, args) end,

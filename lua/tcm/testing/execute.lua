@@ -26,6 +26,7 @@ local execute = {}
 ---@field is_stopped fun(): boolean
 ---@field timeout_ms? number for each test
 ---@field depth string
+---@field depth_of fun(test: Test): string another only for a runner that `mixes_depths`
 ---@field started fun(test: Test)
 ---@field ran fun(test: Test, passed: boolean, ms: number) for progress, where the outcome comes later
 ---@field finished fun(test: Test, outcome: Outcome)
@@ -183,7 +184,7 @@ function execute.together(run, jobs, held)
 end
 
 ---@param run TestRun
----@param jobs Job[] of one plan and one depth
+---@param jobs Job[] of one plan, and of depths that go together
 ---@param held Slot[]
 ---@return Job[] again
 local function run_batch(run, jobs, held)
@@ -200,7 +201,8 @@ local function run_batch(run, jobs, held)
     workers = #held,
     bail = run.options.bail,
     is_stopped = function() return run.stopped.values ~= nil end,
-    depth = jobs[1].depth,
+    depth = lists.find(jobs, function(job) return job.depth == "blocks" end) and "blocks" or jobs[1].depth,
+    depth_of = function(test) return job_of[test].depth end,
     timeout_ms = timeout_ms(run),
     started = function(test)
       local slot = lists.find(held, function(one) return not busy[one.index] end) or held[1]
@@ -230,7 +232,7 @@ function execute.batch(run, jobs, held)
   while jobs[1] do
     local groups, depths = lists.group(jobs, function(job)
       job.depth = job.depth or together and "blocks" or tcm.rules.coverage_depth(job.test)
-      return job.depth
+      return plan.runner.mixes_depths and job.depth == "functions" and "blocks" or job.depth
     end)
     jobs = {}
     for _, depth in ipairs(depths) do

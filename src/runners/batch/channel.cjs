@@ -12,6 +12,7 @@ const MESSAGES = `${process.env.TCM_MESSAGES}`;
  * @typedef {object} BatchRequest
  * @property {string[]} files absolute, longest first
  * @property {Record<string, number>} times what each took before, in ms, where that is known
+ * @property {Record<string, string>} depths of each one's coverage
  * @property {number} workers
  * @property {boolean} whole these are all the tests that the call asks for, so a coverage report would be true
  * @property {boolean} chosen the manifest names the tests, so the runner's own search may miss some

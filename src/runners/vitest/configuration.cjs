@@ -6,6 +6,7 @@ const { actAsRunner, callerOf, exactly } = require('../batch/main-process.cjs');
 const { probe, touch } = require('../batch/probe.cjs');
 const { allProjects, open } = require('./open.cjs');
 
+const TSCONFIG_FINDERS = /\/node_modules\/(tsconfck|vite-tsconfig-paths)\//;
 const CONFIGURATIONS = ['vitest.config', 'vite.config', 'vitest.workspace', 'vitest.projects'].flatMap((name) =>
   ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'].map((extension) => `${name}.${extension}`),
 );
@@ -27,6 +28,21 @@ function listOnlyConfigurations(owner, method, isOpening) {
 }
 
 /**
+ * vite-tsconfig-paths lists every folder only to find the tsconfigs. One in a new folder is for new files alone.
+ * @param {any} owner
+ */
+function searchOnlyForTsconfigs(owner) {
+  const { readdir } = owner;
+  owner.readdir = function listing(/** @type {string} */ folder, /** @type {any[]} */ ...rest) {
+    if (!TSCONFIG_FINDERS.test(callerOf(listing))) return readdir(folder, ...rest);
+    for (const name of ['tsconfig.json', 'jsconfig.json']) fs.existsSync(path.join(folder, name));
+    const [options, callback] = rest;
+    const entries = (async () => probe.unseen(() => fs.readdirSync(folder, options)))();
+    return callback ? void entries.then((found) => callback(null, found), callback) : entries;
+  };
+}
+
+/**
  * Vite fills `$NAME` in `.env` files from a copy of the environment, whose use is not seen.
  * @param {{ envDir: string | false, mode: string }} config
  */
@@ -44,6 +60,7 @@ async function openFollowed(overrides) {
   let isOpening = true;
   listOnlyConfigurations(fs, 'readdirSync', () => isOpening);
   listOnlyConfigurations(fs.promises, 'readdir', () => isOpening);
+  [fs, fs.promises].forEach(searchOnlyForTsconfigs);
   const opened = await open(overrides);
   isOpening = false;
   for (const { vite, tmpDir } of allProjects(opened.vitest)) {

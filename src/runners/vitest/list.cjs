@@ -7,5 +7,8 @@ main(async () => {
   const { vitest, filters } = await openFollowed();
   const specifications = await vitest.getRelevantTestSpecifications(filters);
   const files = specifications.map((/** @type {any} */ found) => found.moduleId);
-  return answer({ files, coverage: vitest.config.coverage.enabled });
+  const types = specifications.flatMap((/** @type {any} */ found) =>
+    found.pool === 'typescript' ? found.moduleId : [],
+  );
+  return answer({ files, types, coverage: vitest.config.coverage.enabled });
 });

@@ -4,6 +4,7 @@ const { main, request, send } = require('../batch/channel.cjs');
 const { probe } = require('../batch/probe.cjs');
 const { showCandidates } = require('./candidates.cjs');
 const { openFollowed } = require('./configuration.cjs');
+const { announceDepths } = require('./depths.cjs');
 const { allProjects } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
 const { Sources } = require('./sources.cjs');
@@ -108,6 +109,7 @@ async function arrangeCoverage(vitest, { whole }) {
 main(async () => {
   /** @type {BatchRequest} */
   const batch = request();
+  announceDepths(batch.depths);
   const reporter = new Reporter();
   // tcm has chosen the files, and needs a verdict for each.
   const { api, vitest, filters, major } = await openFollowed({ reporters: [reporter], bail: 0, shard: undefined });

@@ -4,6 +4,7 @@ const { MessagePort, isMainThread } = require('node:worker_threads');
 const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
+const { depthOf } = require('./depths.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
 const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
@@ -11,6 +12,8 @@ const STATIC_IMPORT = /__vite_ssr_import__\(["'](?:\/@fs)?(\/[^"']*)/g;
 
 /** @type {string | undefined} */
 let testFile;
+/** @type {string | undefined} */
+let depth;
 let isOpen = false;
 /** @type {Map<string, string>} */
 const texts = new Map();
@@ -19,13 +22,14 @@ const imported = new Set();
 
 function begin() {
   isOpen = true;
-  probe.begin(/** @type {string} */ (testFile));
+  probe.begin(/** @type {string} */ (testFile), depth);
 }
 
 /** @param {any} state Vitest's, for this worker */
 function adopt(state) {
   const [file] = state.ctx.files;
   testFile = file.filepath ?? file;
+  depth = depthOf(/** @type {string} */ (testFile));
   begin();
   // Vitest 3 tears fixtures down in a task of its own, after the file's.
   state.onCleanup?.(() => isOpen || begin());
