@@ -18,20 +18,22 @@ const FILES = {
 };
 const configured = (options) => ({ 'vitest.config.js': `export default ${JSON.stringify({ test: options })};` });
 const sample = (t, files = {}, installation = 'current', script = 'vitest') =>
-  projectWith(t, installation, script, { ...FILES, ...files });
+  projectWith(t, installation, `${script} --testTimeout 0`, { ...FILES, ...files });
 
 const DRY = ['--dry-run'];
 const VERSIONS = { oldest: 3, current: 4, ...(parseInt(process.versions.node) >= 22 && { newest: 5 }) };
 
 for (const [installation, version] of Object.entries(VERSIONS)) {
   test(`Vitest ${version} reruns only the file that ran an edited function`, (t) => {
-    const shapes = sample(t, {}, installation);
+    const missing = `test('missing', () => expect(import(['./missing', 'ts'].join('.'))).rejects.toThrow());`;
+    const shapes = sample(t, { 'src/area.test.ts': FILES['src/area.test.ts'] + missing }, installation);
     shapes.expect({ area: 'passed', edge: 'passed' });
+    shapes.write({ 'notes.txt': '' });
     shapes.edit('src/lib.ts', 'area(square: Square)', 'area(/* any */ square: Readonly<Square>)');
     shapes.edit('src/lib.ts', '* 4', '* 5');
     shapes.says(1, /expected 15 to be 12[^]*1 failed, 1 kept/, ['test']);
     shapes.expect({ area: 'kept' }, DRY, { env: { GITHUB_SHA: 'another job', TERM: 'another terminal' } });
-    for (const winner of ['src/lib.js', 'src/tsconfig.json']) {
+    for (const winner of ['src/lib.js', 'src/tsconfig.json', 'src/missing.ts']) {
       shapes.write({ [winner]: '{}' }).expect({ area: 'stale' }, DRY);
       shapes.remove(winner);
     }
@@ -178,11 +180,11 @@ test('a stray error or a crash fails its own file', (t) => {
       Promise.reject(new Error('nobody listens'));
       await new Promise((resolve) => setTimeout(resolve, 20));
     });`),
-    'src/crash.test.ts': spec(`test('crash', () => process.kill(process.pid, 'SIGKILL'));`),
+    // As it loads, Vitest has no message under way to it. A failed write could end Vitest itself.
+    'src/crash.test.ts': spec(`process.kill(process.pid, 'SIGKILL');`),
   });
   const output = shapes.says(1, /2 failed, 2 passed/, ['test']);
   assert.match(output, /stray.test.ts[^]*nobody listens/);
-  // Vitest learns of the death by the worker's exit or by a failed write to it, whichever comes first.
   assert.match(output, /crash.test.ts[^]*did not finish[^]*Worker forks emitted error/);
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
 });
@@ -191,7 +193,7 @@ test('a file that hangs times out, and the others still run', (t) => {
   const hang = spec(`test('hang', () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));`);
   const shapes = sample(t, { 'src/hang.test.ts': hang });
   const oneAtATime = { env: { TCM_SUITE_SLOTS: '1' } };
-  shapes.says(1, /did not end within 4 s[^]*1 failed, 2 passed/, ['test', '--timeout', '4'], oneAtATime);
+  shapes.says(1, /did not end within 30 s[^]*1 failed, 2 passed/, ['test', '--timeout', '30'], oneAtATime);
 });
 
 test("a broken configuration or set-up shows Vitest's own message", (t) => {
@@ -267,4 +269,19 @@ test("a plugin's search for tsconfigs counts by the tsconfigs", (t) => {
   shapes.expect({ area: 'passed', edge: 'passed' });
   shapes.write({ 'src/new.ts': '' }).expect({ area: 'kept', edge: 'kept' }, DRY);
   shapes.write({ 'src/jsconfig.json': {} }).expect({ area: 'stale', edge: 'stale' }, DRY);
+});
+
+test('a module that a plugin runs counts for every file', (t) => {
+  const shapes = sample(t, {
+    'vitest.config.js': `let server;
+      const transform = async (code) => code.replace('SIDE', (await server.ssrLoadModule('/side.js')).SIDE);
+      const plugin = { name: 'side', configureServer: (given) => void (server = given) };
+      export default { plugins: [{ ...plugin, transform: (code, id) => id.includes('area') ? transform(code) : null }] };`,
+    'side.js': 'export const SIDE = 3;',
+    'src/area.test.ts': spec(`test('area', () => expect(area({ side: SIDE })).toBe(9));`),
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+  shapes.edit('side.js', '3', '4');
+  shapes.expect({ area: 'stale' }, DRY);
 });

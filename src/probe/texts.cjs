@@ -7,6 +7,7 @@ const { own } = require('./inputs-env.cjs');
 const inputs = require('./inputs.cjs');
 const session = require('./session.cjs');
 
+const ASSETS = __dirname.slice(0, -'probe'.length);
 const Module = /** @type {any} */ (module.constructor);
 const { moduleLoadList } = /** @type {any} */ (process);
 
@@ -47,7 +48,7 @@ function ownPath(url) {
     path = url.slice('file://'.length).replace(/[?#].*/s, '');
     if (path.includes('%')) path = require('node:querystring').unescape(path);
   }
-  if (!path.startsWith('/')) return undefined;
+  if (!path.startsWith('/') || path.startsWith(ASSETS)) return undefined;
   const home = [own.TCM_COMMAND_FOLDER, own.TCM_ROOT].find((folder) => path.startsWith(`${folder}/`));
   if (path.includes('/node_modules/', home?.length)) return undefined;
   // A runner's file name may end in a query, which Node escapes as if it were part of the name.

@@ -2,6 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const { fileURLToPath } = require('node:url');
 const { look, lookAround, packageOf, upwards } = require('../batch/candidates.cjs');
 const { isOwn } = require('../batch/probe.cjs');
 const { fileOf } = require('./wrapper.cjs');
@@ -62,7 +63,6 @@ function showCandidates({ pluginContainer, config }) {
    */
   function lookForImport(name, folder) {
     if (name.startsWith('.')) return lookNear(path.resolve(folder, name));
-    if (name.startsWith('/')) return lookNear(path.join(config.root, name));
     for (const above of upwards(folder)) {
       if (look(`${above}/node_modules`)) look(`${above}/node_modules/${packageOf(name)}`);
       const file = path.join(above, 'tsconfig.json');
@@ -75,9 +75,11 @@ function showCandidates({ pluginContainer, config }) {
   const { resolveId } = pluginContainer;
   /** @type {(id: string, importer?: string, options?: unknown) => Promise<unknown>} */
   pluginContainer.resolveId = async (id, importer, options) => {
-    const isFile = !/^\0|^\w+:/.test(id);
-    if (isFile && importer && isOwn(importer)) lookForImport(fileOf(id), path.dirname(fileOf(importer)));
+    const name = fileOf(id.startsWith('file:///') ? fileURLToPath(id) : id.replace(/^\/@fs(?=\/)/, ''));
+    if (!/^[\0/]|^\w+:/.test(name) && importer && isOwn(importer)) lookForImport(name, path.dirname(fileOf(importer)));
     const resolved = await resolveId.call(pluginContainer, id, importer, options);
+    // A worker asks for a computed import by its path, from Vite's root or from the system's.
+    if (!resolved && name.startsWith('/')) [path.join(config.root, name), name].filter(isOwn).forEach(lookNear);
     if (resolved && isOwn(resolved.id)) {
       // An alias, or a package's `imports`, may have led here.
       const file = fileOf(resolved.id);

@@ -6,38 +6,40 @@ const { actAsRunner, callerOf, exactly } = require('../batch/main-process.cjs');
 const { probe, touch } = require('../batch/probe.cjs');
 const { allProjects, open } = require('./open.cjs');
 
-const TSCONFIG_FINDERS = /\/node_modules\/(tsconfck|vite-tsconfig-paths)\//;
 const CONFIGURATIONS = ['vitest.config', 'vite.config', 'vitest.workspace', 'vitest.projects'].flatMap((name) =>
   ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'].map((extension) => `${name}.${extension}`),
 );
 
+const { readdirSync } = fs;
+let isOpening = true;
+
 /**
- * Vitest lists a project's folder only to find its configuration, so other new files there must not count.
- * @param {any} owner
- * @param {string} method
- * @param {() => boolean} isOpening
+ * Vitest lists a project's folder only to find its configuration, and vite-tsconfig-paths every folder only to find
+ * tsconfigs, so other new files must not count. A tsconfig in a new folder is for new files alone.
+ * @param {string} caller
+ * @param {unknown} options
+ * @returns {string[] | undefined} the names that matter in a listing, if not all do
  */
-function listOnlyConfigurations(owner, method, isOpening) {
-  const original = owner[method];
-  owner[method] = function listing(/** @type {string} */ folder, /** @type {unknown} */ options) {
-    if (options || !isOpening() || !callerOf(listing).includes('/node_modules/vitest/'))
-      return original(folder, options);
-    const found = CONFIGURATIONS.filter((name) => fs.existsSync(path.join(folder, name)));
-    return owner === fs ? found : Promise.resolve(found);
-  };
+function soughtBy(caller, options) {
+  if (/\/node_modules\/(tsconfck|vite-tsconfig-paths)\//.test(caller)) return ['tsconfig.json', 'jsconfig.json'];
+  return isOpening && !options && caller.includes('/node_modules/vitest/') ? CONFIGURATIONS : undefined;
 }
 
 /**
- * vite-tsconfig-paths lists every folder only to find the tsconfigs. One in a new folder is for new files alone.
+ * Has a listing that is such a search count by what it seeks.
  * @param {any} owner
+ * @param {string} method
  */
-function searchOnlyForTsconfigs(owner) {
-  const { readdir } = owner;
-  owner.readdir = function listing(/** @type {string} */ folder, /** @type {any[]} */ ...rest) {
-    if (!TSCONFIG_FINDERS.test(callerOf(listing))) return readdir(folder, ...rest);
-    for (const name of ['tsconfig.json', 'jsconfig.json']) fs.existsSync(path.join(folder, name));
-    const [options, callback] = rest;
-    const entries = (async () => probe.unseen(() => fs.readdirSync(folder, options)))();
+function narrowSearches(owner, method) {
+  const original = owner[method];
+  owner[method] = function listing(/** @type {string} */ folder, /** @type {any[]} */ ...rest) {
+    const [options, callback] = typeof rest[0] === 'function' ? [undefined, ...rest] : rest;
+    const sought = soughtBy(callerOf(listing), options);
+    if (!sought) return original(folder, ...rest);
+    for (const name of sought) fs.existsSync(path.join(folder, name));
+    const list = () => probe.unseen(() => readdirSync(folder, options));
+    if (original === readdirSync) return list();
+    const entries = Promise.resolve().then(list);
     return callback ? void entries.then((found) => callback(null, found), callback) : entries;
   };
 }
@@ -57,10 +59,8 @@ function variablesOfEnvFiles({ envDir, mode }) {
 /** @type {typeof open} */
 async function openFollowed(overrides) {
   actAsRunner();
-  let isOpening = true;
-  listOnlyConfigurations(fs, 'readdirSync', () => isOpening);
-  listOnlyConfigurations(fs.promises, 'readdir', () => isOpening);
-  [fs, fs.promises].forEach(searchOnlyForTsconfigs);
+  narrowSearches(fs, 'readdirSync');
+  for (const owner of [fs, fs.promises]) narrowSearches(owner, 'readdir');
   const opened = await open(overrides);
   isOpening = false;
   for (const { vite, tmpDir } of allProjects(opened.vitest)) {

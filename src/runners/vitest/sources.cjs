@@ -26,6 +26,7 @@ class Sources {
   /** @param {any} vitest */
   constructor(vitest) {
     for (const server of servers(vitest)) this.#expectReads(server);
+    for (const { vite } of allProjects(vitest)) this.#watchOwnLoads(vite);
     this.#hideReads();
     beforeModules(({ id }) => touch(fileOf(id)));
   }
@@ -40,6 +41,13 @@ class Sources {
       }
       return load.call(pluginContainer, id, options);
     };
+  }
+
+  /** @param {any} vite which can run a module for a plugin. Any of those that it has loaded may then be part of that. */
+  #watchOwnLoads(vite) {
+    const { ssrLoadModule } = vite;
+    vite.ssrLoadModule = (/** @type {unknown[]} */ ...args) =>
+      ssrLoadModule(...args).finally(() => [...vite.moduleGraph.fileToModulesMap.keys()].filter(isOwn).forEach(touch));
   }
 
   /** Hides one read for each load: a plugin that reads the same file again is seen. */
