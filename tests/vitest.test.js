@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { processesWith } = require('./support/processes.js');
 const { project } = require('./support/project.js');
 const { projectWith } = require('./support/runners.js');
 
@@ -284,4 +285,16 @@ test('a module that a plugin runs counts for every file', (t) => {
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
   shapes.edit('side.js', '3', '4');
   shapes.expect({ area: 'stale' }, DRY);
+});
+
+test('a runner that starts while an edit is weighed runs what that leaves, or is ended', (t) => {
+  const shapes = sample(t);
+  Object.assign(shapes.env, { TCM_SUITE_SLOTS: '2', MARK: shapes.root });
+  shapes.expect({ area: 'passed', edge: 'passed' });
+  shapes.edit('src/lib.ts', 'area(square: Square)', 'area(square: Readonly<Square>)');
+  shapes.expect({ area: 'kept', edge: 'kept' });
+  assert.deepEqual(processesWith(`MARK=${shapes.root}`), []);
+  shapes.edit('src/lib.ts', 'square.side * 4', '4 * square.side');
+  shapes.expect({ area: 'kept', edge: 'passed' });
+  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
 });

@@ -16,10 +16,10 @@ const NO_COVERAGE = {
 };
 
 /** Waits for the test's turn, if this process was started ahead of it (lua/tcm/trace/standby.lua). */
-function standBy() {
-  const pipe = process.env.TCM_STANDBY;
+function standBy(variable = 'TCM_STANDBY') {
+  const pipe = process.env[variable];
   if (!pipe) return;
-  delete process.env.TCM_STANDBY;
+  delete process.env[variable];
   // Not `readFileSync`: after a stat of a pipe, Node's next `realpathSync` may leave links unresolved.
   const { closeSync, openSync, readSync } = require('node:fs');
   const fd = openSync(pipe, 'r');
@@ -54,7 +54,7 @@ function install() {
   }
 
   inputs.unseen(standBy);
-  return { ...inputs, ...coverage, begin, end };
+  return { ...inputs, ...coverage, begin, end, standBy };
 }
 
 // It stands where no listing of the process or the globals shows it.

@@ -81,6 +81,7 @@ end
 ---@param names string[]
 ---@return table<string, string|false>
 local function transform(codebase, plan, via, names)
+  require("tcm.batch.start").early(codebase, plan)
   local files = lists.map(names, function(name) return path.normalize(codebase.world:path(name) or name) end)
   local command = batch.glue(codebase, plan, "transform")
   -- Most of a transform's time goes to loading the runner. Node 22 and later can cache that.

@@ -11,12 +11,20 @@ local Mailbox = {}
 Mailbox.__index = Mailbox
 
 local CHUNK_BYTES = 1 << 16
+local UNUSABLE = "can't use the temporary folder (TMPDIR names another): %s"
 
 ---@return Mailbox
 function Mailbox.new()
   local fd, file = uv.fs_mkstemp(scratch.template())
-  if not fd then errors.mistake("can't use the temporary folder (TMPDIR names another): %s", file) end
+  if not fd then errors.mistake(UNUSABLE, file) end
   return setmetatable({ file = file, fd = fd, rest = "" }, Mailbox)
+end
+
+---Writes a line for the runner, before it writes any. `lines` leaves it out.
+---@param line string
+function Mailbox:put(line)
+  local written, problem = uv.fs_write(self.fd, line .. "\n")
+  if written ~= #line + 1 then errors.mistake(UNUSABLE, problem or "it is full") end
 end
 
 ---The whole lines that have come since the last call.

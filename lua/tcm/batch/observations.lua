@@ -120,7 +120,8 @@ function Observations:of(path)
     outputs = lists.concat(outside.outputs, inside.outputs),
     doubts = lists.concat(outside.doubts, inside.doubts),
     located = inside.located or outside.located,
-    counted = inside.counted,
+    -- A transformer's loops are not the test's, and would make it look hot.
+    counted = (file.transform_ms or 0) * 4 > file.ms and 0 or inside.counted,
   }
   add_own_text(self.trace.codebase, file, observation)
   return observation

@@ -14,6 +14,7 @@ local path = require("tcm.path")
 ---@field finished? boolean
 ---@field passed boolean so far
 ---@field ms number
+---@field transform_ms? number the part that a transformer took, in its own process
 ---@field output string[]
 ---@field checked Checked[]
 ---@field skipped? boolean some of its tests did not run
@@ -90,6 +91,8 @@ function handlers.mapped(progress, message)
     )
   end
 end
+
+function handlers.transformed(_, message, file) file.transform_ms = (file.transform_ms or 0) + message.ms end
 
 function handlers.consulted(progress, message) progress.consulted[message.file] = true end
 

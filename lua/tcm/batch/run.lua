@@ -1,15 +1,12 @@
 -- Runs test files in one process of their runner's, and gives each its outcome.
-local Mailbox = require("tcm.batch.mailbox")
 local Observations = require("tcm.batch.observations")
 local Progress = require("tcm.batch.progress")
+local Start = require("tcm.batch.start")
 local async = require("tcm.async")
-local batch = require("tcm.batch")
 local events = require("tcm.events")
-local json = require("tcm.json")
 local launch = require("tcm.runners.launch")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
-local trace = require("tcm.trace")
 local uv = require("luv")
 
 local POLL_MS = 50
@@ -67,19 +64,12 @@ end
 ---@param round Round
 ---@return Trace
 local function start_and_follow(codebase, plan, round)
-  local mailbox <close> = Mailbox.new()
   local run, times, depths = round.run, {}, {}
   for path, file in pairs(round.progress.files) do
     times[path], depths[path] = file.test.history and file.test.history.ms, run.depth_of(file.test)
   end
-  local command = batch.glue(codebase, plan, "run") --[[@as TracedLaunch]]
-  command.env = lists.merge(
-    command.env,
-    round.progress.files[round.paths[1]].test.env,
-    { TCM_COVERAGE = "sections", TCM_MESSAGES = mailbox.file }
-  )
-  command.depth, command.split, command.output_limit = run.depth, true, 1 << 20
-  command.input = json.encode {
+  local start <close> = Start.take(codebase, plan, run.depth, round.progress.files[round.paths[1]].test.env)
+  local request = {
     files = round.paths,
     times = times,
     depths = depths,
@@ -88,12 +78,12 @@ local function start_and_follow(codebase, plan, round)
     chosen = plan.globs ~= nil,
   }
   plan.has_run = true
-  local task = async.spawn(trace.run, codebase, command)
+  local task = async.spawn(start.run, start, request)
   repeat
     wait_at_most(task, POLL_MS)
     local ended = task.ended.values
-    read_messages(round, mailbox)
-    if not (ended or round.is_cut) then cut_if_due(round, command) end
+    read_messages(round, start.mailbox)
+    if not (ended or round.is_cut) then cut_if_due(round, start.command) end
   until ended
   return task:join()
 end

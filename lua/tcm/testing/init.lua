@@ -2,6 +2,7 @@
 local async = require("tcm.async")
 local choose = require("tcm.testing.choose")
 local decide = require("tcm.testing.decide")
+local defer = require("tcm.defer")
 local events = require("tcm.events")
 local lists = require("tcm.lists")
 local lookup = require("tcm.lookup")
@@ -33,6 +34,20 @@ local function run_stale(run, jobs, results)
   lookup.warm(codebase, lists.filter(jobs, function(job) return job.result.status == "passed" end))
 end
 
+---Lets batch runners start while tests are being decided (tcm.batch.start). `--bail` could not stop such a one.
+---@param options table
+---@return table closing it ends those that no test needed
+local function allow_early_starts(options)
+  local context, early = async.context(), {}
+  context.early = not (options.dry_run or options.bail) and early
+  return defer(function()
+    context.early = nil
+    for _, start in pairs(early) do
+      start:close()
+    end
+  end)
+end
+
 ---@param codebase Codebase
 ---@param options table those of `tcm test`
 ---@return Result[]
@@ -40,6 +55,7 @@ function testing.run(codebase, options)
   local began = async.now()
   local tests, built = choose(codebase, options)
   local _output <close> = require("tcm.builds").hold()
+  local _early <close> = allow_early_starts(options)
   local jobs = decide.jobs(built, tests, options)
   local results = lists.map(jobs, function(job)
     -- A watch does not run again what it has just run, though that was not kept.

@@ -16,13 +16,17 @@ Standby.__index = Standby
 
 ---@param codebase Codebase
 ---@param launch TracedLaunch
+---@param variable? string in place of TCM_STANDBY, for a program that calls the probe's `standBy` itself, later
 ---@return Standby? # nil for any program but Node, which would not wait
-function Standby.start(codebase, launch)
+function Standby.start(codebase, launch, variable)
   local ends = launch.argv[1] == "node" and uv.pipe({}, {})
   if not ends then return nil end
   local turn = async.signal()
   local waiting = lists.merge(launch, {
-    env = lists.merge(launch.env, { TCM_STANDBY = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.read) }),
+    env = lists.merge(
+      launch.env,
+      { [variable or "TCM_STANDBY"] = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.read) }
+    ),
     on_start = function() turn:wait() end,
   })
   local task = async.spawn(function()

@@ -25,11 +25,21 @@ const MESSAGES = `${process.env.TCM_MESSAGES}`;
  */
 
 /**
- * What tcm wants, from standard input.
- * @returns {any}
+ * What tcm wants transformed.
+ * @returns {TransformRequest}
  */
-function request() {
+function transformRequest() {
   return JSON.parse(fs.readFileSync(0, 'utf8'));
+}
+
+/**
+ * What tcm wants run. It may have started this process before it knew (lua/tcm/batch/start.lua), and this waits.
+ * @returns {BatchRequest}
+ */
+function batchRequest() {
+  const { probe } = require('./probe.cjs');
+  probe.unseen(() => probe.standBy('TCM_TURN'));
+  return JSON.parse(fs.readFileSync(MESSAGES, 'utf8'));
 }
 
 /**
@@ -68,4 +78,4 @@ function main(work) {
   });
 }
 
-module.exports = { answer, main, request, send };
+module.exports = { answer, batchRequest, main, send, transformRequest };

@@ -21,15 +21,21 @@ const core = within('jest', '@jest/core');
  * @property {any[]} configs one for each of Jest's projects
  */
 
+/** Loads Jest's command, and none of the project's code. */
+function load() {
+  // A configuration may look at these.
+  process.argv[1] = path.join(jest.resolve('./index.js'), '../../bin/jest.js');
+  process.env.NODE_ENV ??= 'test';
+  core('jest-config');
+  return jest('jest-cli');
+}
+
 /**
  * Runs Jest's command with this process's arguments.
  * @param {(read: Configuration) => unknown} adjust may change the configuration, once Jest has read it
  */
 async function runCommand(adjust) {
-  // A configuration may look at these.
-  process.argv[1] = path.join(jest.resolve('./index.js'), '../../bin/jest.js');
-  process.env.NODE_ENV ??= 'test';
-
+  const command = load();
   const reader = core('jest-config');
   const { readConfigs } = reader;
   reader.readConfigs = async (/** @type {unknown[]} */ ...args) => {
@@ -44,7 +50,7 @@ async function runCommand(adjust) {
     await adjust(adjusted);
     return adjusted;
   };
-  await jest('jest-cli').run(process.argv.slice(2));
+  await command.run(process.argv.slice(2));
 }
 
-module.exports = { core, runCommand };
+module.exports = { core, load, runCommand };

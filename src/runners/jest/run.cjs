@@ -1,9 +1,9 @@
 // Runs a batch of test files with the project's own Jest.
 'use strict';
-const { main, request, send } = require('../batch/channel.cjs');
+const { batchRequest, main, send } = require('../batch/channel.cjs');
 const { actAsRunner } = require('../batch/main-process.cjs');
 const { probe } = require('../batch/probe.cjs');
-const { core, runCommand } = require('./installed.cjs');
+const { core, load, runCommand } = require('./installed.cjs');
 const Sequencer = require('./sequencer.cjs');
 const { followGlobalHooks } = require('./transforms.cjs');
 
@@ -65,9 +65,9 @@ async function arrange(found, sequencer, { files, times }, globalConfig) {
 }
 
 main(async () => {
-  /** @type {BatchRequest} */
-  const batch = request();
   const stop = actAsRunner();
+  load();
+  const batch = batchRequest();
   await runCommand(async ({ globalConfig, configs }) => {
     stop();
     const { testSequencer } = globalConfig;

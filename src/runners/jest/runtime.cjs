@@ -3,6 +3,7 @@
 const { readFileSync } = require('node:fs');
 const Module = require('node:module');
 const { dirname } = require('node:path');
+const { send } = require('../batch/channel.cjs');
 const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { core } = require('./installed.cjs');
@@ -68,15 +69,15 @@ function setUpOutside(environment, file, section) {
 
 /**
  * @param {any} environment
- * @param {Sources} sources
+ * @param {() => void} last what the section ends with
  */
-function endWith(environment, sources) {
+function endWith(environment, last) {
   const { teardown } = environment;
   environment.teardown = async () => {
     try {
       await teardown.call(environment);
     } finally {
-      sources.declare();
+      last();
       probe.end();
     }
   };
@@ -101,10 +102,13 @@ module.exports = class extends Runtime {
     probe.ignore({ path: config.cacheDirectory });
     const sources = new Sources(known);
     setUpOutside(environment, config.testEnvironment, testFile);
-    endWith(environment, sources);
     environment.global.process.env = probe.watchEnv(environment.global.process.env);
     const wrapper = () => this.wrapCodeInModuleWrapper?.('\0').split('\0') ?? ['', ''];
-    followTransforms(transformer, { testFile, wrapper });
+    const transformMs = followTransforms(transformer, { testFile, wrapper });
+    endWith(environment, () => {
+      sources.declare();
+      send({ type: 'transformed', file: testFile, ms: transformMs() });
+    });
     super(config, environment, resolver, transformer, sources, coverage, testFile, ...rest);
     this.#resolver = resolver;
   }

@@ -1,14 +1,13 @@
 // Answers with the JavaScript that Jest would give to V8 for each file, or with false where it would fail.
 'use strict';
-const { answer, main, request } = require('../batch/channel.cjs');
+const { answer, main, transformRequest } = require('../batch/channel.cjs');
 const { withoutCounters, withoutSourceMap } = require('../batch/texts.cjs');
 const { core, runCommand } = require('./installed.cjs');
 const { parseVia } = require('./wrapper.cjs');
 
 main(() =>
   runCommand(async ({ configs }) => {
-    /** @type {import('../batch/channel.cjs').TransformRequest} */
-    const { via, files } = request();
+    const { via, files } = transformRequest();
     const { project, options, async, wrapper } = parseVia(via);
     const transformer = await core('@jest/transform').createScriptTransformer({ ...configs[project], cache: false });
     const { instrument, ...syntax } = options;

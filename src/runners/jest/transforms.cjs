@@ -9,6 +9,7 @@ const { share, shareAsync } = require('./sharing.cjs');
 const { followTsJest, reportChecked } = require('./ts-jest.cjs');
 const { formatVia } = require('./wrapper.cjs');
 
+const now = performance.now.bind(performance);
 const NO_WRAPPER = ['', ''];
 
 /**
@@ -26,9 +27,11 @@ function cacheForBatch(transformer) {
  * Tells the probe each text that V8 will compile, and how to make it again.
  * @param {any} transformer Jest's, which chooses among the project's
  * @param {{ testFile: string, wrapper: () => string[] }} context
+ * @returns {() => number} the time in ms that it has taken so far, where it did not wait
  */
 function followTransforms(transformer, context) {
   const { testFile } = context;
+  let ms = 0;
   const isChecked = followTsJest(transformer);
 
   /**
@@ -67,10 +70,13 @@ function followTransforms(transformer, context) {
   /** @typedef {(file: string, options: any, source: string) => any} Transform */
   /** @type {Transform} */
   transformer.transform = (file, options, source) => {
+    ms -= now();
     try {
       return announce(file, options, false, transform.call(transformer, file, options, source));
     } catch (error) {
       return refuse(file, error);
+    } finally {
+      ms += now();
     }
   };
   /** @type {Transform} */
@@ -79,6 +85,7 @@ function followTransforms(transformer, context) {
       (/** @type {any} */ result) => announce(file, options, true, result),
       (/** @type {unknown} */ error) => refuse(file, error),
     );
+  return () => ms;
 }
 
 /** @param {any} transformer one that is about to load a global set-up or teardown, in Jest's main process */

@@ -56,11 +56,15 @@ function variablesOfEnvFiles({ envDir, mode }) {
     .flatMap((file) => fs.readFileSync(file, 'utf8').match(/(?<=\$\{?)\w+|^\w+(?==)/gm) ?? []);
 }
 
-/** @type {typeof open} */
-async function openFollowed(overrides) {
+/** Call it before Vitest is loaded. */
+function follow() {
   actAsRunner();
   narrowSearches(fs, 'readdirSync');
   for (const owner of [fs, fs.promises]) narrowSearches(owner, 'readdir');
+}
+
+/** @type {typeof open} */
+async function openFollowed(overrides) {
   const opened = await open(overrides);
   isOpening = false;
   for (const { vite, tmpDir } of allProjects(opened.vitest)) {
@@ -74,4 +78,4 @@ async function openFollowed(overrides) {
   return opened;
 }
 
-module.exports = { openFollowed };
+module.exports = { follow, openFollowed };

@@ -14,18 +14,21 @@ const { resolve } = createRequire(path.resolve('package.json'));
  * @property {number} major
  */
 
+/** Loads `vitest/node`, and none of the project's code. */
+function load() {
+  // A configuration may look at these.
+  process.argv[1] = path.join(resolve('vitest/package.json'), '../vitest.mjs');
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true' }).NODE_ENV ??= 'test';
+  return import(pathToFileURL(resolve('vitest/node')).href);
+}
+
 /**
  * @param {object} [overrides] options in place of those of the call and the configuration
  * @returns {Promise<Opened>}
  */
 async function open(overrides) {
-  const manifest = resolve('vitest/package.json');
-  // A configuration may look at these.
-  process.argv[1] = path.join(manifest, '../vitest.mjs');
-  Object.assign(process.env, { TEST: 'true', VITEST: 'true' }).NODE_ENV ??= 'test';
-
-  const api = await import(pathToFileURL(resolve('vitest/node')).href);
-  const major = parseInt(api.version ?? require(manifest).version);
+  const api = await load();
+  const major = parseInt(api.version ?? require(resolve('vitest/package.json')).version);
   const { filter: filters, options } = api.parseCLI(['vitest', ...process.argv.slice(2)]);
   const { exclude, ...rest } = options;
   if (exclude) rest.cliExclude = [exclude].flat();
@@ -50,4 +53,4 @@ function allProjects(vitest) {
   return [...new Set([vitest.getRootProject(), ...vitest.projects])];
 }
 
-module.exports = { allProjects, open };
+module.exports = { allProjects, load, open };

@@ -1,11 +1,11 @@
 // Runs a batch of test files with the project's own Vitest.
 'use strict';
-const { main, request, send } = require('../batch/channel.cjs');
+const { batchRequest, main, send } = require('../batch/channel.cjs');
 const { probe } = require('../batch/probe.cjs');
 const { showCandidates } = require('./candidates.cjs');
-const { openFollowed } = require('./configuration.cjs');
+const { follow, openFollowed } = require('./configuration.cjs');
 const { announceDepths } = require('./depths.cjs');
-const { allProjects } = require('./open.cjs');
+const { allProjects, load } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
 const { Sources } = require('./sources.cjs');
 
@@ -107,8 +107,9 @@ async function arrangeCoverage(vitest, { whole }) {
 }
 
 main(async () => {
-  /** @type {BatchRequest} */
-  const batch = request();
+  follow();
+  await load();
+  const batch = batchRequest();
   announceDepths(batch.depths);
   const reporter = new Reporter();
   // tcm has chosen the files, and needs a verdict for each.

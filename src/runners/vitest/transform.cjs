@@ -1,13 +1,12 @@
 // Answers with the JavaScript that Vitest would give to V8 for each file, or with false where it would fail.
 'use strict';
-const { answer, main, request } = require('../batch/channel.cjs');
+const { answer, main, transformRequest } = require('../batch/channel.cjs');
 const { withoutCounters, withoutSourceMap } = require('../batch/texts.cjs');
 const { open } = require('./open.cjs');
 const { TAIL, parseVia } = require('./wrapper.cjs');
 
 main(async () => {
-  /** @type {import('../batch/channel.cjs').TransformRequest} */
-  const { via, files } = request();
+  const { via, files } = transformRequest();
   const { name, environment, instrumented, head } = parseVia(via);
   const { api, vitest, major } = await open();
   const project = vitest.projects.find((/** @type {any} */ each) => each.name === name);
