@@ -11,8 +11,8 @@ tcm.rule {
   name = "runs_as_a_whole",
   type = "function",
   signature = "fun(ran: integer, all: integer): boolean",
-  help = "runs_as_a_whole(ran, all) says whether a runner's tests are then run at once, for coverage or in one process.",
-  ---@param ran integer how many of them have just passed; the others are kept
+  help = "runs_as_a_whole(ran, all) says whether a runner's tests then run at once, for coverage or in one process.",
+  ---@param ran integer how many of them have just run; the others are kept
   ---@param all integer
   default = function(ran, all) return ran == all end,
 }

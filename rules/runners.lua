@@ -39,6 +39,17 @@ tcm.rule {
 }
 
 tcm.rule {
+  name = "runs_together",
+  type = "function",
+  signature = "fun(stale: integer, apart_ms: number, together_ms: number): boolean",
+  help = "runs_together(stale, apart_ms, together_ms) says whether one process of Mocha or tape runs all files.",
+  ---@param stale integer files
+  ---@param apart_ms number what a process for each would take, over all slots
+  ---@param together_ms number what one process for all files took last time
+  default = function(stale, apart_ms, together_ms) return stale >= 8 and apart_ms > 2 * together_ms end,
+}
+
+tcm.rule {
   name = "SHARED_SET_UP",
   type = "list",
   help = "Lua patterns of the top-level statements by which a file of Mocha or tape sets something up for the others.",

@@ -113,7 +113,7 @@ for (const [script, declare] of [
     });
     sample.expect({ a: 'passed', b: 'failed', c: 'passed' });
     sample.expect({ a: 'kept', b: 'stale', c: 'kept' }, ['--dry-run']);
-    sample.says(1, /FAILED test\/b\.js.*passes alone/s, ['test']);
+    sample.says(1, /FAILED test\/b\.js.*in one process/s, ['test']);
     sample.edit('test/a.js', '.next()', '');
     sample.expect({ a: 'passed', b: 'passed', c: 'kept' });
     assert.doesNotMatch(sample.says(0, /3 kept/, ['test']), /in one/);
@@ -126,6 +126,32 @@ for (const [script, declare] of [
     sample.says(1, /1 failed, 2 kept/, ['test']);
     sample.write({ '.tcm/rules/a.lua': 'require("tcm").rules.runs_as_a_whole = function() return false end' });
     sample.says(0, /2 passed/, ['test', '--fresh'], { env: { TCM_STATE_DIR: sample.path('../state') } });
+  });
+
+  test(`under ${script}, many stale files run in one process, and depend on all that it did`, (t) => {
+    const logged = (body) => spec(declare(`require('fs').appendFileSync('../pids', process.pid + ' '); ${body}`));
+    const sample = sampleWith(t, script, {
+      '.tcm/rules/a.lua': 'require("tcm").rules.runs_together = function(stale) return stale >= 2 end',
+      'once.js': "let known;\nexports.unit = () => (known ??= require('./lib.js').area(1));\n",
+      'test/a.js': logged("require('../once.js').unit()"),
+      'test/b.js': logged(`${check}.equal(require('../once.js').unit(), 1)`),
+      'test/c.js': logged('lib.edge(1)'),
+    });
+    const processes = (statuses, args) => {
+      sample.write({ '../pids': '' }).expect(statuses, args);
+      return new Set(sample.read('../pids').trim().split(' ')).size;
+    };
+    assert.equal(processes({ a: 'passed', b: 'passed', c: 'passed' }), 4);
+    assert.equal(processes({ a: 'passed', b: 'passed', c: 'passed' }, ['--fresh']), 1);
+    sample.edit('lib.js', 'side * side', 'side ** 2');
+    assert.equal(processes({ a: 'passed', b: 'passed', c: 'kept' }), 1);
+    sample.expect({ a: 'kept', b: 'kept', c: 'kept' });
+    sample.edit('lib.js', 'side ** 2', 'side * 2');
+    assert.equal(processes({ a: 'passed', b: 'failed', c: 'kept' }), 1);
+    sample.edit('lib.js', 'side * 2', 'side ** 2');
+    sample.expect({ a: 'passed', b: 'passed', c: 'passed' }, ['--fresh']);
+    sample.edit('lib.js', 'side * 4', '4 * side');
+    sample.expect({ a: 'kept', b: 'kept', c: 'passed' });
   });
 
   test(`under ${script}, a file without tests is kept, unlike a test of no project code`, (t) => {

@@ -22,6 +22,16 @@ test('node --test finds what this Node finds', (t) => {
   assert.deepEqual(found(sample).sort(), stdout.match(/(?<=ran:)\S+/g).sort());
 });
 
+test('a helper that node --test takes for a test is kept, unlike a test of no project code', (t) => {
+  const sample = project(t, {
+    ...scripts({ test: 'node --test' }),
+    'test/helper.js': 'exports.side = 3;',
+    'test/idle.js': "require('node:assert').ok(1);",
+  });
+  sample.expect({ helper: 'passed', idle: 'passed' });
+  sample.expect({ helper: 'kept', idle: 'passed' });
+});
+
 test('globs are read by whom the script gives them to', (t) => {
   const sample = project(t, { 't/a.js': '', 't/x/b.js': '', 't/x/y/c.js': '' });
   assert.deepEqual(found(sample.write(scripts({ test: 'node --test t/**/*.js' }))), ['t/x/b.js']);

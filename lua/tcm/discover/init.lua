@@ -115,8 +115,7 @@ function discover.tests(codebase, plans)
       test.recipe = test.settings and recipe_of(codebase, { plan.recipe }, test.settings) or plan.recipe
       plan.is_ruled = plan.is_ruled or test.settings ~= nil
       all[#all + 1] = test
-      plan.whole = plan.whole or plan.coverage or test.siblings and { tests = 0 }
-      if plan.whole then plan.whole.tests = plan.whole.tests + 1 end
+      if plan.coverage then plan.coverage.tests = plan.coverage.tests + 1 end
     end
   end
   require("tcm.discover.summary")(codebase, plans, counts)

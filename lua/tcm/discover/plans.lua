@@ -3,9 +3,9 @@ local errors = require("tcm.errors")
 local events = require("tcm.events")
 local lists = require("tcm.lists")
 local packages = require("tcm.packages")
+local preparations = require("tcm.discover.preparations")
 local runners = require("tcm.runners")
 local script = require("tcm.discover.script")
-local shell = require("tcm.discover.shell")
 local tcm = require("tcm")
 
 local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env variables covering")
@@ -33,21 +33,11 @@ local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env 
 ---@field covered_files? integer how many files it has, if its runner is to report their coverage
 ---@field type_tests? table<string, true> by path: the files that its runner gives to a checker of types
 ---@field covering? string the shell text that runs it with coverage
----@field coverage? Preparation|Whole all that its package's script does for a coverage report
----@field whole? Whole its coverage, or else all its files in one process, if its runner would have them so
+---@field coverage? CoverageRun all that its package's script does for a coverage report
+---@field company? Company its files, if its runner would run them in one process
 ---@field settings? string[] more for the recipe
 ---@field recipe string a hash of all that says how its tests are run
 ---@field [string] any
-
----A run of many tests at once.
----@class Whole
----@field tests integer
-
----@class Preparation
----@field name string
----@field script string shell text
----@field folder string
----@field env table<string, string>
 
 ---@param step Step
 ---@param options table
@@ -182,35 +172,6 @@ local function with_chosen_runner(codebase, package, found, options)
   return { plan_of(step, options) or lists.merge(default_plan(codebase, package, nil, options), { runner = runner }) }
 end
 
----@param name string
----@param package Package
----@param event string the script as which it runs
----@param texts string[] commands of the shell
----@return Preparation
-local function preparation(name, package, event, texts)
-  local text = table.concat(texts, " && ")
-  -- Only Yarn knows where the packages' commands are then.
-  if packages.plug_n_play(package.folder) then text = "yarn exec sh -c " .. shell.quote(text) end
-  return { name = name, script = text, folder = package.folder, env = packages.environment(package, event) }
-end
-
----Joins the steps that run tests with coverage and those that then report it, and gives that to the plans concerned.
----@param package Package
----@param callers (Plan|Step)[]
----@param reporters string[] shell texts
-local function add_coverage(package, callers, reporters)
-  local groups, texts = lists.group(callers, function(caller) return not caller.guessed and caller.covering or "" end)
-  texts = lists.filter(texts, function(text) return text ~= "" end)
-  if not texts[1] or tcm.rules.UNDER_COVERAGE then return end
-  local coverage = preparation("the coverage of " .. package.name, package, "test", lists.concat(texts, reporters))
-  coverage.tests = 0
-  for _, text in ipairs(texts) do
-    for _, caller in ipairs(groups[text]) do
-      caller.coverage = coverage
-    end
-  end
-end
-
 ---@class Reading
 ---@field plans Plan[]
 ---@field before Preparation[]
@@ -258,9 +219,7 @@ local function read(codebase, package, name, options)
       table.insert(first, step.shell)
     end
   end
-  if first[1] then
-    reading.before[1] = preparation("the steps before the tests of " .. package.name, package, "pre" .. name, first)
-  end
+  reading.before[1] = first[1] and preparations.before(package, name, first)
 
   local settings = package.manifest.tcm or {}
   if settings.runner then
@@ -269,7 +228,9 @@ local function read(codebase, package, name, options)
     reading.plans[1] = default_plan(codebase, package, unknown, options)
   end
   if settings.tests then reading.plans = { lists.merge(reading.plans[1], { globs = settings.tests }) } end
-  if not settings.tests then add_coverage(package, lists.concat(reading.plans, reading.delegates), reporters) end
+  -- The script's own step would not run the manifest's tests.
+  local callers = settings.tests and {} or lists.concat(reading.plans, reading.delegates)
+  preparations.add_coverage(package, name, callers, reporters)
   return reading
 end
 

@@ -13,6 +13,10 @@ local MOST_SIBLINGS = 1500
 local DECLARERS = tcm.set("describe context it specify suite test tape")
 local HOOKS = tcm.set("before after beforeEach afterEach suiteSetup suiteTeardown setup teardown run")
 
+---@class Company: Whole
+---@field members Test[] in the runner's order
+---@field has_passed? boolean in one process, in this run
+
 ---@class Sociability
 ---@field tests? true it declares tests
 ---@field hooks? true it has hooks outside any suite, which Mocha applies to every file
@@ -74,7 +78,7 @@ local function members_of(codebase, tests, can_mute)
 end
 
 ---Gives each test the files to load, in the runner's order, as `loads`, and those of them whose tests are not to run,
----as `muted`. Where all can run in one process, it has them as `siblings`.
+---as `muted`. If all can run in one process, their plan gets a `company`.
 ---@param codebase Codebase
 ---@param tests Test[] one a file
 ---@param can_mute boolean the runner can load a file without running its tests
@@ -82,7 +86,9 @@ end
 function company.arrange(codebase, tests, can_mute)
   local members = members_of(codebase, tests, can_mute)
   local givers = lists.filter(members, function(one) return one.serves or can_mute and (one.hooks or one.gives[1]) end)
-  local can_gather = #tests > 1 and #tests <= MOST_SIBLINGS and tests[1].plan.serial == "on_failure"
+  if #tests > 1 and #tests <= MOST_SIBLINGS and tests[1].plan.serial == "on_failure" then
+    tests[1].plan.company = { tests = #tests, members = tests }
+  end
   local first_with_tests = can_mute and lists.find(members, function(one) return one.tests end)
   for _, member in ipairs(members) do
     local own = lists.set(member.effects)
@@ -102,7 +108,7 @@ function company.arrange(codebase, tests, can_mute)
     test.muted = lists.map(ordered, function(one) return can_mute and one ~= member and one.test.file or nil end)
     test.settings = ordered[2] and test.loads
     test.narrowed, test.has_only, test.declares_tests = test.narrowed or member.only, member.only, member.tests
-    test.place, test.siblings = member.place, can_gather and tests or nil
+    test.place = member.place
   end
   return tests
 end
@@ -131,7 +137,7 @@ end
 ---@param exit Exit of a process whose output ends in the report of src/runners/company.cjs
 ---@param tests Test[]
 ---@return table<Test, boolean>
----@return string output without the report
+---@return string output without the report, and without the assertions of tape that held
 local function verdicts_of(exit, tests)
   local before, line, after = (exit.output or ""):match("^(.*\n)tcm%-company (%b{})\n(.*)")
   local is_json, report = pcall(json.decode, line)
@@ -141,7 +147,7 @@ local function verdicts_of(exit, tests)
     verdicts[test] = report.passed[test.file]
     if exit.ok and not test.declares_tests then verdicts[test] = true end
   end
-  return verdicts, before .. after
+  return verdicts, ((before .. after):gsub("\nok %d+[^\n]*", ""))
 end
 
 ---A Runner's `together`.
@@ -151,8 +157,8 @@ end
 ---@return Gathering
 function company.together(codebase, tests, up_to)
   local first, wanted = tests[1], lists.set(lists.map(tests, function(test) return test.file end))
-  local loads = lists.map(first.siblings, function(test) return test.file end)
-  local muted = lists.map(first.siblings, function(test)
+  local loads = lists.map(first.plan.company.members, function(test) return test.file end)
+  local muted = lists.map(first.plan.company.members, function(test)
     local runs = wanted[test.file] or test.place < up_to and not test.has_only
     return not runs and test.file or nil
   end)

@@ -16,9 +16,10 @@ local custom = {}
 ---@field command? fun(codebase: Codebase, plan: Plan, test: Test): string[]|Launch
 ---@field batch? function
 ---@field failed? function
+---@field is_empty? function
 ---@field transform? function
 
-local HOOKS = { "recognize", "find", "command", "batch", "failed", "transform" }
+local HOOKS = { "recognize", "find", "command", "batch", "failed", "is_empty", "transform" }
 
 ---@param declaration CustomRunner
 function custom.check(declaration)

@@ -46,7 +46,8 @@ function mocha.command(codebase, plan, test)
 end
 
 function mocha.is_empty(exit)
-  return (exit.output or ""):gsub("\27%[[%d;]*m", ""):match(".*\n +(%d+) passing %(") == "0"
+  local uncoloured = (exit.output or ""):gsub("\27%[[%d;]*m", "")
+  return uncoloured:match(".*\n +(%d+) passing %(") == "0"
 end
 
 return mocha

@@ -75,6 +75,9 @@ function tape.command(codebase, plan, test)
   )
 end
 
-function tape.is_empty(exit) return (exit.output or ""):find("^TAP version %d+%s+1%.%.0\n") ~= nil or exit.output == "" end
+function tape.is_empty(exit)
+  local output = exit.output or ""
+  return output == "" or output:find("^TAP version %d+%s+1%.%.0\n") ~= nil
+end
 
 return tape

@@ -20,6 +20,7 @@ local decide = {}
 ---@field failure? Outcome
 ---@field was_alone? boolean it has had that chance
 ---@field was_gathered? boolean it has had a chance in one process with its siblings
+---@field was_joined? boolean it has passed in one process with them, and not started apart
 ---@field retries? integer so far
 ---@field counted? integer the sum of V8's counts when they slowed it too much
 

@@ -15,8 +15,10 @@ local testing = {}
 ---@param results Result[]
 local function run_stale(run, jobs, results)
   local codebase = run.codebase
-  local stale, unconfirmed = lists.filter(jobs, decide.is_stale), lists.filter(jobs, decide.is_unconfirmed)
+  local is_settled = not lists.find(jobs, decide.is_stale)
   events.emit { type = "planned", results = results }
+  if not is_settled then require("tcm.testing.whole").before(run, jobs) end
+  local stale, unconfirmed = lists.filter(jobs, decide.is_stale), lists.filter(jobs, decide.is_unconfirmed)
 
   -- Tests start while the rest is confirmed, which takes a start of Node.
   local tasks = { #stale > 0 and require("tcm.testing.schedule")(run, stale) or nil }
@@ -28,7 +30,7 @@ local function run_stale(run, jobs, results)
     end)
   end
   async.join(tasks)
-  if #tasks == 0 then return end
+  if is_settled and #tasks == 0 then return end
 
   if codebase.has_cache then require("tcm.cache").flush() end
   lookup.warm(codebase, lists.filter(jobs, function(job) return job.result.status == "passed" end))
@@ -69,8 +71,8 @@ function testing.run(codebase, options)
   else
     local run = { codebase = built, options = options, stopped = async.signal(), running = {} }
     run_stale(run, jobs, results)
-    local parts = options.watch and {} or lists.filter(jobs, function(job) return job.test.plan.whole end)
-    if parts[1] then require("tcm.testing.whole")(run, parts, results) end
+    local has_wholes = lists.find(tests, function(test) return test.plan.coverage or test.plan.company end)
+    if has_wholes and not options.watch then require("tcm.testing.whole").after(run, jobs, results) end
     local now = store.now()
     for _, job in ipairs(jobs) do
       if job.result.status == "kept" then lookup.used(built, job, now) end

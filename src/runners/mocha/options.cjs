@@ -17,8 +17,7 @@ const TAKES_VALUE =
  * @param {string} mocha its folder
  * @param {string} name
  */
-const fileOf = (mocha, name) =>
-  ['js', 'cjs'].map((ending) => `${mocha}/lib/cli/${name}.${ending}`).find(fs.existsSync);
+const fileOf = (mocha, name) => ['js', 'cjs'].map((ending) => `${mocha}/lib/cli/${name}.${ending}`).find(fs.existsSync);
 
 /**
  * @param {string} mocha its folder

@@ -41,7 +41,7 @@ if (options.words) {
     // These are about a whole run. Another reporter may also write a file, which each test would replace.
     ...Object.fromEntries(['parallel', 'watch', 'fail-zero'].flatMap((name) => (options[name] ? [[name, false]] : []))),
     ...(settings.reports && { bail: false }),
-    reporter: 'spec',
+    reporter: settings.reports ? 'dot' : 'spec',
     'reporter-option': [],
   });
 }
