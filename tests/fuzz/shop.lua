@@ -9,5 +9,7 @@ return function(name)
   files.remove(state)
   uv.os_setenv("TCM_STATE_DIR", state)
   uv.os_setenv("PATH", state)
-  return require("tcm.codebase").open(root .. "/examples/shop")
+  local codebase = require("tcm.codebase").open(root .. "/examples/shop")
+  codebase.store.connection.db:script("PRAGMA synchronous = OFF") -- Or each input would wait for the disk.
+  return codebase
 end
