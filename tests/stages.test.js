@@ -128,6 +128,19 @@ test('a kept command gives its output again, until what it read or wrote changes
   assert.ok(!fs.readFileSync(p.path('.tcm/state/codebase.sqlite')).includes(p.env.TOKEN));
 });
 
+test("in another checkout, a kept command's output has that one's root, or it runs again", (t) => {
+  const show = (text) =>
+    `local done = ctx:exec { "sh", "-c", 'echo "${text}"', keep = true } print(done.kept, done.stdout)`;
+  const one = staged(t, { whole: [show('$PWD/lib.js')], longer: [show('$PWD.bak')] });
+  const two = one.beside('two');
+  fs.cpSync(one.root, two.root, { recursive: true });
+  const options = { env: { TCM_STATE_DIR: `${one.scratch}/state` } };
+  one.says(0, /2 stages passed/, ['verify', 'whole', 'longer'], options);
+  one.says(0, /true\t.*\/sample\.bak/, ['verify', 'longer'], options);
+  two.says(0, /true\t.*\/two\/lib\.js/, ['verify', 'whole'], options);
+  two.says(0, /false\t.*\/two\.bak/, ['verify', 'longer'], options);
+});
+
 test('a stage that fails leaves no process and no slot behind', (t) => {
   const p = staged(t, {
     leaves: [

@@ -4,6 +4,7 @@ local dependencies = require("tcm.dependencies")
 local errors = require("tcm.errors")
 local files = require("tcm.files")
 local lists = require("tcm.lists")
+local newest_runs = require("tcm.newest_runs")
 local path = require("tcm.path")
 local uv = require("luv")
 
@@ -52,21 +53,15 @@ end
 ---@return integer status
 return function(options)
   local codebase <close> = require("tcm.codebase").open()
-  local store = codebase.store
   local targets = lists.map(options.paths, function(operand) return target_of(codebase, operand) end)
   local function touches_any(dependency)
     return lists.find(targets, function(target) return touches(dependency, target) end)
   end
 
-  local names = store:tests()
-  if #names == 0 then errors.mistake("no test has a kept run yet; run `tcm test` first") end
+  if #codebase.store:tests() == 0 then errors.mistake("no test has a kept run yet; run `tcm test` first") end
   local any = false
-  for _, name in ipairs(names) do
-    local exists = files.type(codebase.root .. "/" .. name)
-      or files.type(codebase.root .. "/" .. name:gsub("#[^#]*$", ""))
-    local newest = exists and store:runs(name, 1)[1]
-    local run = newest and store:load(newest.id)
-    if run and lists.find(run.dependencies, touches_any) then
+  for name, run in newest_runs(codebase) do
+    if lists.find(run.dependencies, touches_any) then
       any = true
       console.stdout:line(name)
     end

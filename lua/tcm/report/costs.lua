@@ -1,6 +1,6 @@
 -- How much test time a change to each definition would rerun, going by each test's newest kept run.
 local details = require("tcm.code.details")
-local files = require("tcm.files")
+local newest_runs = require("tcm.newest_runs")
 
 ---@class Cost
 ---@field name string
@@ -49,19 +49,14 @@ end
 ---@param codebase Codebase
 ---@return Costs
 return function(codebase)
-  local store, by_name, is_value = codebase.store, {}, values_of(codebase)
+  local by_name, is_value = {}, values_of(codebase)
   local costs = { tests = 0, ms = 0, definitions = {} }
-  for _, test in ipairs(store:tests()) do
-    local file = files.type(codebase.root .. "/" .. test) and test or test:match("^(.*)#") or test
-    local newest = files.type(codebase.root .. "/" .. file) and store:runs(test, 1)[1]
-    local run = newest and store:load(newest.id)
-    if run then
-      costs.tests, costs.ms = costs.tests + 1, costs.ms + run.ms
-      for name in pairs(definitions_of(run, file, is_value)) do
-        local cost = by_name[name] or { name = name, tests = 0, ms = 0 }
-        if not by_name[name] then table.insert(costs.definitions, cost) end
-        by_name[name], cost.tests, cost.ms = cost, cost.tests + 1, cost.ms + run.ms
-      end
+  for _, run, file in newest_runs(codebase) do
+    costs.tests, costs.ms = costs.tests + 1, costs.ms + run.ms
+    for name in pairs(definitions_of(run, file, is_value)) do
+      local cost = by_name[name] or { name = name, tests = 0, ms = 0 }
+      if not by_name[name] then table.insert(costs.definitions, cost) end
+      by_name[name], cost.tests, cost.ms = cost, cost.tests + 1, cost.ms + run.ms
     end
   end
   table.sort(costs.definitions, function(a, b) return a.ms > b.ms or a.ms == b.ms and a.name < b.name end)
