@@ -219,3 +219,37 @@ test('a process that runs many files frees the earlier ones, and still tells the
   shapes.edit('lib.js', 'return 0', 'return 1');
   shapes.expect(Object.fromEntries(names.map((name, index) => [name, index % 2 ? 'stale' : 'kept'])), DRY);
 });
+
+test('a cached transform is used while all that its transformer read is unchanged, and that still counts', (t) => {
+  const plugin = `const fs = require('fs');
+    module.exports = () => ({ visitor: { NumericLiteral({ node }, { filename }) {
+      if (!filename.endsWith('lib.js')) return;
+      fs.writeFileSync(process.env.TRANSFORMS, 'x', { flag: 'a' });
+      node.value = Number(fs.readFileSync('sides.txt'));
+      delete node.extra;
+    } } });`;
+  const shapes = sample(t, { '.babelrc': { plugins: ['./plugin.js'] }, 'plugin.js': plugin, 'sides.txt': '4' });
+  shapes.env.TRANSFORMS = shapes.path('../transforms');
+  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+  shapes.write({ 'test/again.test.js': FILES['test/edge.test.js'] });
+  shapes.expect({ again: 'passed' }, ['again']);
+  shapes.expect({ again: 'passed' }, ['again', '--fresh']);
+  assert.equal(shapes.read('../transforms'), 'x');
+  shapes.write({ 'sides.txt': '5' }).expect({ again: 'failed' }, ['again']);
+});
+
+test("what a transformer's child or variable decides counts for every file that gets its result", (t) => {
+  const shapes = sample(t, {
+    'package.json': { jest: { transform: { 'lib\\.js$': './transformer.js' } } },
+    'transformer.js': `const { execFileSync } = require('child_process');
+      const sides = () => process.env.SIDES ?? execFileSync('node', ['sides.js']);
+      exports.process = (source) => ({ code: source.replace('4', sides) });`,
+    'sides.js': `console.log(Number(require('fs').readFileSync('sides.txt')));`,
+    'sides.txt': '4',
+  });
+  shapes.expect({ area: 'passed', edge: 'passed' }, [], IN_ONE_PROCESS);
+  shapes.expect({ area: 'passed', edge: 'passed' }, ['--fresh'], IN_ONE_PROCESS);
+  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+  shapes.expect({ area: 'stale', edge: 'stale' }, DRY, { env: { SIDES: '5' } });
+  shapes.write({ 'sides.txt': '5' }).expect({ area: 'stale', edge: 'stale' }, DRY);
+});

@@ -13,6 +13,7 @@ local batch = {}
 ---@field oldest integer the major versions that its glue follows
 ---@field newest integer
 ---@field mixes_depths? boolean
+---@field has_layers? boolean its glue caches transforms as tcm.batch.layers says
 ---@field program string its command's file, in its package
 ---@field arguments fun(words: string[]): string[]? those to keep, or nil if the call runs no tests
 ---@field list_any fun(program: string, args: string[]): string[] lists files, in any version

@@ -1,4 +1,4 @@
--- A private file that a runner writes while tcm reads it. Closing removes it.
+-- A private file that a runner writes while tcm reads it, or that tcm writes for a runner. Closing removes it.
 local errors = require("tcm.errors")
 local scratch = require("tcm.scratch")
 local uv = require("luv")
@@ -20,7 +20,6 @@ function Mailbox.new()
   return setmetatable({ file = file, fd = fd, rest = "" }, Mailbox)
 end
 
----Writes a line for the runner, before it writes any. `lines` leaves it out.
 ---@param line string
 function Mailbox:put(line)
   local written, problem = uv.fs_write(self.fd, line .. "\n")

@@ -31,8 +31,9 @@ end
 
 ---@param trace Trace
 ---@param progress Progress
+---@param layers? Layers
 ---@return Observations
-function Observations.new(trace, progress)
+function Observations.new(trace, progress, layers)
   local codebase, outside = trace.codebase, trace:outside()
   local sources, consulted
   if progress.has_checked then
@@ -57,6 +58,10 @@ function Observations.new(trace, progress)
     function(input) return kinds[input.name] and kinds[input.name][input.kind] and input.name or false end
   )
   local common = lists.concat(particular[false] or {}, progress.inputs)
+  if layers then
+    common = layers:complete(common, outside.doubts)
+    if progress.has_cached then layers:keep(common, outside) end
+  end
   local self = { trace = trace, progress = progress, outside = outside, common = common, particular = particular }
   self.sources = sources
   return setmetatable(self, Observations)

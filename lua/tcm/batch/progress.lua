@@ -38,6 +38,7 @@ local path = require("tcm.path")
 ---@field has_checked? boolean for any
 ---@field consulted table<string, true> the sources that a checker of types read unseen
 ---@field uncompiled? string[] modules that the runner read unseen, and had not compiled when it last told
+---@field has_cached? boolean the runner has written to the batch's layer of its cache
 ---@field planned? boolean the runner has chosen its files
 ---@field checks_types? boolean its main process judges test files by their text
 ---@field coverage? boolean set if the runner was to report its coverage: whether it does
@@ -93,6 +94,8 @@ function handlers.mapped(progress, message)
 end
 
 function handlers.transformed(_, message, file) file.transform_ms = (file.transform_ms or 0) + message.ms end
+
+function handlers.cached(progress) progress.has_cached = true end
 
 function handlers.consulted(progress, message) progress.consulted[message.file] = true end
 

@@ -1,4 +1,5 @@
 -- Runs test files in one process of their runner's, and gives each its outcome.
+local Layers = require("tcm.batch.layers")
 local Observations = require("tcm.batch.observations")
 local Progress = require("tcm.batch.progress")
 local Start = require("tcm.batch.start")
@@ -16,6 +17,7 @@ local POLL_MS = 50
 ---@field run BatchRun
 ---@field paths string[] of its files, in order
 ---@field progress Progress
+---@field layers? Layers
 ---@field is_cut? boolean tcm has ended it for the sake of one file
 ---@field had_errors? boolean of no file, before it was cut; later ones come of its workers being ended
 
@@ -73,6 +75,7 @@ local function start_and_follow(codebase, plan, round)
     files = round.paths,
     times = times,
     depths = depths,
+    layers = round.layers and round.layers.names,
     workers = run.workers,
     whole = plan.narrowed and not plan.has_run or #round.paths == plan.covered_files,
     chosen = plan.globs ~= nil,
@@ -147,6 +150,7 @@ local function run_round(runner, codebase, plan, tests, run)
     by_path[paths[index]] = test
   end
   local round = { runner = runner, run = run, paths = paths, progress = Progress.new(codebase, by_path) }
+  round.layers = runner.has_layers and not next(tests[1].env or {}) and Layers.find(codebase, plan) or nil
   local traced <close> = start_and_follow(codebase, plan, round)
   local exit, files = traced.exit, round.progress.files
   tell_of_coverage(round, exit)
@@ -154,7 +158,7 @@ local function run_round(runner, codebase, plan, tests, run)
   local trouble, left = trouble_of(round, exit), {}
   local blamed = lists.find(paths, function(path) return not files[path].finished end) ~= nil
   if round.had_errors then blamed = false end
-  local observations = Observations.new(traced, round.progress)
+  local observations = Observations.new(traced, round.progress, round.layers)
   for _, path in ipairs(paths) do
     local file = files[path]
     if file.finished or file.timed_out or not (exit.stopped or exit.interrupted) then

@@ -10,7 +10,8 @@ local trace = require("tcm.trace")
 local USUAL_DEPTH = "blocks"
 
 ---@class Start
----@field mailbox Mailbox its first line is the request
+---@field mailbox Mailbox for the runner's messages
+---@field private request Mailbox
 ---@field command TracedLaunch
 ---@field private codebase Codebase
 ---@field private standby? Standby
@@ -23,10 +24,11 @@ Start.__index = Start
 ---@param env? table<string, string|false> the tests' own
 ---@return Start
 local function new(codebase, plan, depth, env)
-  local command, mailbox = batch.glue(codebase, plan, "run"), Mailbox.new()
-  command.env = lists.merge(command.env, env, { TCM_COVERAGE = "sections", TCM_MESSAGES = mailbox.file })
+  local command, mailbox, request = batch.glue(codebase, plan, "run"), Mailbox.new(), Mailbox.new()
+  local own = { TCM_COVERAGE = "sections", TCM_MESSAGES = mailbox.file, TCM_REQUEST = request.file }
+  command.env = lists.merge(command.env, env, own)
   command = lists.merge(command, { depth = depth, split = true, output_limit = 1 << 20 })
-  return setmetatable({ codebase = codebase, command = command, mailbox = mailbox }, Start)
+  return setmetatable({ codebase = codebase, command = command, mailbox = mailbox, request = request }, Start)
 end
 
 ---Starts the runner now, if tests may follow: their run has a table `early` in its context, and closes what is left.
@@ -60,13 +62,14 @@ end
 function Start:run(request)
   local standby = self.standby
   self.standby = nil
-  self.mailbox:put(json.encode(request))
+  self.request:put(json.encode(request))
   return standby and standby:run() or trace.run(self.codebase, self.command)
 end
 
 function Start:close()
   if self.standby then self.standby:dismiss() end
   self.mailbox:__close()
+  self.request:__close()
 end
 
 Start.__close = Start.close

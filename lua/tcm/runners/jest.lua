@@ -9,6 +9,7 @@ return require("tcm.batch").runner {
   title = "Jest",
   oldest = 29,
   newest = 30,
+  has_layers = true,
   program = "bin/jest.js",
   arguments = function(words)
     return lists.filter(words, function(word) return not WATCHING[word] end)

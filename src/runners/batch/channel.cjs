@@ -3,16 +3,18 @@
 const fs = require('node:fs');
 
 // Tests that run in this process may mock `fs`.
-const { appendFileSync } = fs;
+const { appendFileSync, readFileSync } = fs;
 
-// A file, since workers write too, and a wrapper in the test script would not pass a descriptor on.
+// Files, since workers use them too, and a wrapper in the test script would not pass a descriptor on.
 const MESSAGES = `${process.env.TCM_MESSAGES}`;
+const REQUEST = `${process.env.TCM_REQUEST}`;
 
 /**
  * @typedef {object} BatchRequest
  * @property {string[]} files absolute, longest first
  * @property {Record<string, number>} times what each took before, in ms, where that is known
  * @property {Record<string, string>} depths of each one's coverage
+ * @property {string[]} [layers] of a cache of transforms: the one to write, and then those to read
  * @property {number} workers
  * @property {boolean} whole these are all the tests that the call asks for, so a coverage report would be true
  * @property {boolean} chosen the manifest names the tests, so the runner's own search may miss some
@@ -29,17 +31,15 @@ const MESSAGES = `${process.env.TCM_MESSAGES}`;
  * @returns {TransformRequest}
  */
 function transformRequest() {
-  return JSON.parse(fs.readFileSync(0, 'utf8'));
+  return JSON.parse(readFileSync(0, 'utf8'));
 }
 
 /**
- * What tcm wants run. It may have started this process before it knew (lua/tcm/batch/start.lua), and this waits.
+ * What tcm wants run. Workers may ask too.
  * @returns {BatchRequest}
  */
 function batchRequest() {
-  const { probe } = require('./probe.cjs');
-  probe.unseen(() => probe.standBy('TCM_TURN'));
-  return JSON.parse(fs.readFileSync(MESSAGES, 'utf8'));
+  return JSON.parse(readFileSync(REQUEST, 'utf8'));
 }
 
 /**

@@ -38,4 +38,9 @@ function isOwn(file) {
   return file.startsWith('/') && !file.includes('/node_modules/', file.startsWith(`${root}/`) ? root.length : 0);
 }
 
-module.exports = { RUNNERS, isOwn, probe, touch };
+/** tcm may have started this process before it knew what to run (lua/tcm/batch/start.lua). */
+function awaitTurn() {
+  probe.unseen(() => probe.standBy('TCM_TURN'));
+}
+
+module.exports = { RUNNERS, awaitTurn, isOwn, probe, touch };

@@ -2,7 +2,7 @@
 'use strict';
 const { batchRequest, main, send } = require('../batch/channel.cjs');
 const { actAsRunner } = require('../batch/main-process.cjs');
-const { probe } = require('../batch/probe.cjs');
+const { awaitTurn, probe } = require('../batch/probe.cjs');
 const { core, load, runCommand } = require('./installed.cjs');
 const Sequencer = require('./sequencer.cjs');
 const { followGlobalHooks } = require('./transforms.cjs');
@@ -67,6 +67,7 @@ async function arrange(found, sequencer, { files, times }, globalConfig) {
 main(async () => {
   const stop = actAsRunner();
   load();
+  awaitTurn();
   const batch = batchRequest();
   await runCommand(async ({ globalConfig, configs }) => {
     stop();

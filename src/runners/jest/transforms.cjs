@@ -1,8 +1,8 @@
 // Follows a test file's transformer: what it reads, and what it gives to V8.
 'use strict';
-const path = require('node:path');
 const { isOwn, probe } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
+const { cacheInLayers } = require('./cache.cjs');
 const { core } = require('./installed.cjs');
 const { renewed } = require('./memory.cjs');
 const { share, shareAsync } = require('./sharing.cjs');
@@ -11,17 +11,6 @@ const { formatVia } = require('./wrapper.cjs');
 
 const now = performance.now.bind(performance);
 const NO_WRAPPER = ['', ''];
-
-/**
- * Keeps the codebase's own files out of Jest's cache, since a hit hides what the transformer would have read. They
- * get one that lasts for the batch.
- * @param {any} transformer
- */
-function cacheForBatch(transformer) {
-  const lasting = transformer._createCachedFilename.bind(transformer);
-  transformer._createCachedFilename = (/** @type {string} */ file, /** @type {string} */ key) =>
-    isOwn(file) ? path.join(`${probe.settings.folder}`, 'jest', key) : lasting(file, key);
-}
 
 /**
  * Tells the probe each text that V8 will compile, and how to make it again.
@@ -62,7 +51,7 @@ function followTransforms(transformer, context) {
     throw error;
   }
 
-  cacheForBatch(transformer);
+  cacheInLayers(transformer, isChecked);
   share(transformer, 'transform');
   share(transformer, 'transformJson');
   shareAsync(transformer, 'transformAsync');
@@ -91,7 +80,7 @@ function followTransforms(transformer, context) {
 /** @param {any} transformer one that is about to load a global set-up or teardown, in Jest's main process */
 function followHook(transformer) {
   const isChecked = followTsJest(transformer);
-  cacheForBatch(transformer);
+  cacheInLayers(transformer, isChecked);
   const { transformSource } = transformer;
   /** @type {(file: string, source: string, options: any) => unknown} */
   transformer.transformSource = (file, source, options) => {

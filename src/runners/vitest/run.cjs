@@ -1,10 +1,9 @@
 // Runs a batch of test files with the project's own Vitest.
 'use strict';
 const { batchRequest, main, send } = require('../batch/channel.cjs');
-const { probe } = require('../batch/probe.cjs');
+const { awaitTurn, probe } = require('../batch/probe.cjs');
 const { showCandidates } = require('./candidates.cjs');
 const { follow, openFollowed } = require('./configuration.cjs');
-const { announceDepths } = require('./depths.cjs');
 const { allProjects, load } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
 const { Sources } = require('./sources.cjs');
@@ -109,8 +108,8 @@ async function arrangeCoverage(vitest, { whole }) {
 main(async () => {
   follow();
   await load();
+  awaitTurn();
   const batch = batchRequest();
-  announceDepths(batch.depths);
   const reporter = new Reporter();
   // tcm has chosen the files, and needs a verdict for each.
   const { api, vitest, filters, major } = await openFollowed({ reporters: [reporter], bail: 0, shard: undefined });

@@ -1,10 +1,10 @@
 // Preloaded into each of Vitest's workers. A worker runs one test file, so its life is that file's section.
 'use strict';
 const { MessagePort, isMainThread } = require('node:worker_threads');
+const { batchRequest } = require('../batch/channel.cjs');
 const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
-const { depthOf } = require('./depths.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
 const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
@@ -29,7 +29,7 @@ function begin() {
 function adopt(state) {
   const [file] = state.ctx.files;
   testFile = file.filepath ?? file;
-  depth = depthOf(/** @type {string} */ (testFile));
+  depth = batchRequest().depths[/** @type {string} */ (testFile)];
   begin();
   // Vitest 3 tears fixtures down in a task of its own, after the file's.
   state.onCleanup?.(() => isOpen || begin());
