@@ -1,7 +1,7 @@
 // What libc does not see of the start of a child: the worker's environment, and what a service is asked.
 'use strict';
 const { onBuiltin, replace } = require('./disguise.cjs');
-const { Mode, before, binding, fact, hasMode } = require('./inputs-channel.cjs');
+const { Mode, before, binding, fact, hasMode, tell } = require('./inputs-channel.cjs');
 const env = require('./inputs-env.cjs');
 
 // One esbuild may serve a runner and many tests, and its reads count for those that ask it for more than to transform. A
@@ -29,7 +29,11 @@ function inspectRequest(pid, packet) {
 function watchSpawn(spawn) {
   return function (options) {
     if (options?.envPairs?.includes(`TCM_TRACE=${env.own.TCM_TRACE}`)) env.notePassing();
+    // A child that works for all sections is started in none.
+    const left = hasMode(Mode.SHARED) && env.options.section;
+    if (left) tell('E', left);
     const result = apply(spawn, this, [options]);
+    if (left) tell('B', left);
     if (options.args?.[1]?.startsWith('--service=')) {
       if (this.stdin)
         replace(

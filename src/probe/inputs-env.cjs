@@ -21,7 +21,7 @@ const { isArray } = Array;
 
 const real = process.env;
 const own = Object.fromEntries(OWN.filter((name) => name in real).map((name) => [name, real[name]]));
-/** @type {{ runner?: RegExp, inSection?: boolean }} The files of a runner, if this process is one's. */
+/** @type {{ runner?: RegExp, section?: string }} The files of a runner, if this process is one's. */
 const options = {};
 
 /** @type {WeakMap<object, NodeJS.ProcessEnv>} */
@@ -60,8 +60,8 @@ function noteCopy(site) {
  * @param {() => NodeJS.CallSite[]} callers
  */
 function isRunners(callers) {
-  const { runner, inSection } = options;
-  if (!runner || (inSection && !hasMode(Mode.SHARED))) return false;
+  const { runner, section } = options;
+  if (!runner || (section && !hasMode(Mode.SHARED))) return false;
   return callers().every((frame) => frame.isAsync() || runner.test(frame.getFileName() ?? 'node:'));
 }
 

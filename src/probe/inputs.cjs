@@ -12,13 +12,13 @@ const settings = { folder: env.own.TCM_TRACE, depth: env.own.TCM_DEPTH, root: en
  * @param {string} section
  */
 function begin(section) {
-  env.options.inSection = true;
+  env.options.section = section;
   tell('B', section);
 }
 
 /** @param {string} [section] all that are open, unless one is named */
 function end(section) {
-  env.options.inSection = false;
+  env.options.section = undefined;
   tell('E', section);
 }
 
