@@ -57,7 +57,7 @@ function shared(work) {
  * @param {boolean} on
  */
 function transformer(on) {
-  if (!env.options.inSection) fact('transformer', '');
+  if (!env.options.section) fact('transformer', '');
   setMode('P', Mode.TRANSFORMER, on);
 }
 

@@ -111,7 +111,10 @@ end
 ---Starts a test's Node while others still hold the slots, for `execute.one` to let it go on.
 ---@param run TestRun
 ---@param job Job
-function execute.stand_by(run, job) job.standby = require("tcm.trace.standby").start(run.codebase, launch_of(run, job)) end
+function execute.stand_by(run, job)
+  local launch = launch_of(run, job)
+  job.standby = require("tcm.trace.standby").start(run.codebase, launch)
+end
 
 ---@param run TestRun
 ---@param job Job
