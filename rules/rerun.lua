@@ -10,11 +10,10 @@ tcm.rule {
 tcm.rule {
   name = "runs_as_a_whole",
   type = "function",
-  signature = "fun(ran: integer, all: integer): boolean",
-  help = "runs_as_a_whole(ran, all) says whether a runner's tests then run at once, for coverage or in one process.",
-  ---@param ran integer how many of them have just run; the others are kept
-  ---@param all integer
-  default = function(ran, all) return ran == all end,
+  signature = "fun(options: tcm.TestOptions): boolean",
+  help = "runs_as_a_whole(options) says whether tests that passed run once more: for coverage, or in one process.",
+  ---@param options table
+  default = function(options) return options.fresh end,
 }
 
 tcm.rule {

@@ -45,7 +45,7 @@ tcm.rule {
   help = "runs_together(stale, apart_ms, together_ms) says whether one process of Mocha or tape runs all files.",
   ---@param stale integer files
   ---@param apart_ms number what a process for each would take, over all slots
-  ---@param together_ms number what one process for all files took last time
+  ---@param together_ms number what one process for all files would take
   default = function(stale, apart_ms, together_ms) return stale >= 8 and apart_ms > 2 * together_ms end,
 }
 

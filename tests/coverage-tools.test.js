@@ -67,7 +67,7 @@ for (const [script, declare] of [
 ]) {
   test(`\`${script}\` makes its report when all tests run, and otherwise leaves it`, (t) => {
     const sample = sampleWith(t, script, declare);
-    sample.expect({ area: 'passed', edge: 'passed' });
+    sample.expect({ area: 'passed', edge: 'passed' }, ['--fresh']);
     assert.deepEqual(functions(sample), [2, 2]);
     sample.edit('lib.js', 'module.exports = {', UNTESTED);
     sample.edit('lib.js', 'side * 4', '4 * side');
@@ -85,7 +85,7 @@ for (const [script, declare] of [
   test(`a threshold that \`${script}\` misses fails each run until it is met`, (t) => {
     const sample = sampleWith(t, script, declare);
     sample.edit('lib.js', 'module.exports = {', UNTESTED);
-    sample.says(1, /FAILED the coverage of sample.*does not meet.*1 failed, 2 passed/s, ['test']);
+    sample.says(1, /FAILED the coverage of sample.*does not meet.*1 failed, 2 passed/s, ['test', '--fresh']);
     sample.says(1, /1 failed, 2 kept/, ['test']);
     sample.write({ 'test/half.test.js': spec(declare('lib.half(2);')) });
     sample.says(0, /lib\.js +\| +100/, ['test']);
@@ -93,14 +93,23 @@ for (const [script, declare] of [
   });
 }
 
+test('c8 reports a run of all tests without running them again', (t) => {
+  const logged = (body) => DECLARE.node(`${body} require('node:fs').appendFileSync('../runs', '.');`);
+  const sample = sampleWith(t, 'MODE=x c8 --100 -r json-summary npm run unit', logged);
+  sample.edit('package.json', '"test":', '"unit":"node --test","test":');
+  sample.expect({ area: 'passed', edge: 'passed' });
+  assert.deepEqual([functions(sample), sample.read('../runs')], [[2, 2], '..']);
+  sample.expect({ area: 'kept', edge: 'kept' });
+});
+
 test("Node's own report is shown, and results stay fine", (t) => {
   const sample = sampleWith(t, 'node --test --experimental-test-coverage');
-  sample.says(0, /lib\.js +\| +100/, ['test']);
+  sample.says(0, /lib\.js +\| +100/, ['test', '--fresh']);
   sample.edit('lib.js', '* 4', '* 5');
   sample.expect({ area: 'kept', edge: 'failed' });
 });
 
 test('a coverage tool that is not installed is left out, and named', (t) => {
   const sample = sampleWith(t, 'istanbul cover _mocha', DECLARE.mocha);
-  sample.says(0, /coverage of sample is left out: .*istanbul.*2 passed|2 passed.*is left out: .*istanbul/s, ['test']);
+  sample.says(0, /coverage of sample is left out: .*istanbul/, ['test', '--fresh']);
 });

@@ -111,7 +111,7 @@ for (const [script, declare] of [
       'test/b.js': spec(declare(`${check}.equal(require('../count.js').next(), 1)`)),
       'test/c.js': spec(declare('lib.edge(1)')),
     });
-    sample.expect({ a: 'passed', b: 'failed', c: 'passed' });
+    sample.expect({ a: 'passed', b: 'failed', c: 'passed' }, ['--fresh']);
     sample.expect({ a: 'kept', b: 'stale', c: 'kept' }, ['--dry-run']);
     sample.says(1, /FAILED test\/b\.js.*in one process/s, ['test']);
     sample.edit('test/a.js', '.next()', '');
@@ -122,10 +122,8 @@ for (const [script, declare] of [
   test(`under ${script}, files that crash only when they are loaded together fail the run`, (t) => {
     const file = spec(`Object.defineProperty(lib, 'one', { value: {} }); ${declare('lib.edge(1)')}`);
     const sample = sampleWith(t, script, { 'test/a.js': file, 'test/b.js': file });
-    sample.says(1, /FAILED all files of .*Cannot redefine.*1 failed, 2 passed/s, ['test']);
+    sample.says(1, /FAILED all files of .*Cannot redefine.*1 failed, 2 passed/s, ['test', '--fresh']);
     sample.says(1, /1 failed, 2 kept/, ['test']);
-    sample.write({ '.tcm/rules/a.lua': 'require("tcm").rules.runs_as_a_whole = function() return false end' });
-    sample.says(0, /2 passed/, ['test', '--fresh'], { env: { TCM_STATE_DIR: sample.path('../state') } });
   });
 
   test(`under ${script}, many stale files run in one process, and depend on all that it did`, (t) => {
@@ -141,7 +139,7 @@ for (const [script, declare] of [
       sample.write({ '../pids': '' }).expect(statuses, args);
       return new Set(sample.read('../pids').trim().split(' ')).size;
     };
-    assert.equal(processes({ a: 'passed', b: 'passed', c: 'passed' }), 4);
+    assert.equal(processes({ a: 'passed', b: 'passed', c: 'passed' }), 3);
     assert.equal(processes({ a: 'passed', b: 'passed', c: 'passed' }, ['--fresh']), 1);
     sample.edit('lib.js', 'side * side', 'side ** 2');
     assert.equal(processes({ a: 'passed', b: 'passed', c: 'kept' }), 1);

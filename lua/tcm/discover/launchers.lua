@@ -17,6 +17,7 @@ local launchers = {}
 ---@field tasks? "turbo"|"nx" the tool that knows what those need first
 ---@field node_args? string[]
 ---@field wrapper? Word[] it has to stay in front of the command
+---@field of_counts? string its call with a shell in place of the tests, which can bring it counts that Node wrote
 ---@field covers? boolean it is a coverage tool
 
 ---@alias Launcher fun(arguments: Word[], scope: Scope): Meaning?
@@ -139,7 +140,9 @@ end
 
 function LAUNCHERS.c8(arguments)
   local start = start_of_command(arguments)
-  return start and { words = tail(arguments, start), covers = true }
+  if not start then return nil end
+  local options = shell.raw(table.move(arguments, 1, start - 1, 1, {}))
+  return { words = tail(arguments, start), covers = true, of_counts = ("c8 %s sh"):format(options) }
 end
 
 ---The modules that nyc's configuration loads into each process.

@@ -8,7 +8,7 @@ local runners = require("tcm.runners")
 local script = require("tcm.discover.script")
 local tcm = require("tcm")
 
-local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env variables covering")
+local FROM_STEP = tcm.set("codebase package script folder node_args wrapper env variables covering of_counts")
 
 ---One call of a runner. Its adapter may add fields.
 ---@class Plan

@@ -17,6 +17,8 @@ local preparations = {}
 ---@field tests integer how many
 
 ---@class CoverageRun: Preparation, Whole
+---@field of_counts? string shell text that makes the report of what its standard input, a script, does
+---@field counts? string the folder that has those of this run
 
 ---@param name string
 ---@param package Package
@@ -47,8 +49,11 @@ function preparations.add_coverage(package, name, callers, reporters)
   local covered = lists.filter(callers, function(caller) return caller.covering and not caller.guessed end)
   if not covered[1] or tcm.rules.UNDER_COVERAGE then return end
   local _, commands = lists.group(covered, function(caller) return caller.covering end)
-  local step = new("the coverage of " .. package.name, package, name, lists.concat(commands, reporters))
-  local coverage = lists.merge(step, { tests = 0 })
+  local function with_reporters(first)
+    return new("the coverage of " .. package.name, package, name, lists.concat(first, reporters))
+  end
+  local of_counts = #commands == 1 and covered[1].of_counts and with_reporters({ covered[1].of_counts }).script or nil
+  local coverage = lists.merge(with_reporters(commands), { tests = 0, of_counts = of_counts })
   for _, caller in ipairs(covered) do
     caller.coverage = coverage
   end

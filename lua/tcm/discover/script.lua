@@ -24,6 +24,7 @@ local EXEC = 'exec "$@"'
 ---@field wrapper string[]
 ---@field node_args string[]
 ---@field covering? string the shell text of the coverage tool that it runs under
+---@field of_counts? string the same for counts that Node has written, if the tool can report those
 ---@field prelude string the same, as shell text
 ---@field depth integer
 ---@field read { commands: integer }
@@ -173,7 +174,9 @@ local function steps_of(command, outer)
     if meaning then
       step.wrapper = lists.concat(step.wrapper, shell.texts(meaning.wrapper or {}))
       step.node_args = lists.concat(step.node_args, meaning.node_args or {})
-      step.covering = step.covering or meaning.covers and step.shell
+      if meaning.covers and not step.covering then
+        step.covering, step.of_counts = step.shell, meaning.of_counts and ("(%s%s)"):format(step.prelude, meaning.of_counts)
+      end
       step.workspaces, step.filters, step.tasks = meaning.workspaces, meaning.filters, meaning.tasks
     end
   end

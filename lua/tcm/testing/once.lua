@@ -18,7 +18,7 @@ once.NOT_FOUND = 127
 function once.run(run, name, launch, jobs, start)
   launch.timeout_ms = run.options.timeout and run.options.timeout * 1000 * #jobs
   for _, job in ipairs(jobs) do
-    launch.env = job.test.env and lists.merge(launch.env, job.test.env) or launch.env
+    launch.env = job.test.env and lists.merge(job.test.env, launch.env) or launch.env
   end
   local slot <close> = require("tcm.slots").acquire(run.codebase, name)
   local began, exit = async.now(), start(launch)

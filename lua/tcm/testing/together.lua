@@ -1,6 +1,7 @@
 -- All files of a plan in one process, as Mocha and tape would run them. That is their runner's own verdict, and often
 -- much the quicker way, but a pass there depends on all that any of the files did.
 local decide = require("tcm.testing.decide")
+local doubt = require("tcm.testing.doubt")
 local events = require("tcm.events")
 local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
@@ -11,6 +12,7 @@ local together = {}
 
 -- tape prints a line for each assertion, and the failures may stand anywhere among them.
 local OUTPUT_BYTES = 16 << 20
+local LONGEST_START_MS = 1000
 local IN_ONE_PROCESS = "tcm: it failed in one process with the other files, as its runner has them"
 
 ---@param plan Plan
@@ -29,16 +31,21 @@ local function key_of(plan) return "time together " .. require("tcm.host.hash").
 ---@param run TestRun
 ---@param jobs Job[] all of one plan
 ---@param depth string
+---@param env? table<string, string|false>
 ---@return Together
-local function start(run, jobs, depth)
-  local codebase, plan, observation = run.codebase, jobs[1].test.plan, nil
+local function start(run, jobs, depth, env)
+  local codebase, plan, observation = run.codebase, jobs[1].test.plan, {}
   local gathering = plan.runner.together(codebase, lists.map(jobs, function(job) return job.test end), 0)
   local launch = lists.merge(gathering.launch, { depth = depth, output_limit = OUTPUT_BYTES })
+  launch.env = lists.merge(launch.env, env)
   local exit = once.run(run, name_of(plan), launch, jobs, function()
     local traced <close> = require("tcm.trace").run(codebase, launch --[[@as TracedLaunch]])
     observation = traced:observe()
     return traced.exit
   end)
+  -- Where a pass of all together would not be kept, it can't take the place of theirs.
+  local is_doubted = lists.find(observation.doubts, function(one) return one.reason ~= "changed" end)
+  if exit.ok or is_doubted then codebase.store:set(key_of(plan), tostring(is_doubted and math.maxinteger or exit.ms)) end
   local verdicts, output = gathering.verdicts(exit)
   return { exit = lists.merge(exit, { output = output }), verdicts = verdicts, observation = observation }
 end
@@ -69,9 +76,8 @@ end
 ---@return boolean passed
 ---@return Result? failure unless files have failed for it
 function together.check(run, jobs)
-  local done, plan = start(run, jobs, "none"), jobs[1].test.plan
-  -- Where a pass of all together would not be kept, it can't take the place of theirs.
-  run.codebase.store:set(key_of(plan), done.observation.doubts[1] and "" or tostring(done.exit.ms))
+  -- A coverage report has these tests already.
+  local done, plan = start(run, jobs, "none", { NODE_V8_COVERAGE = false }), jobs[1].test.plan
   if done.exit.ok or fail(run, jobs, done) then return done.exit.ok end
   return false, once.failure(name_of(plan), plan, done.exit)
 end
@@ -82,10 +88,27 @@ end
 local function time_apart(run, job)
   -- A suite, and a test of no project code, must show by themselves what they execute.
   if not decide.is_stale(job) or job.test.kind == "suite" or (job.runs[1] or {}).idle then return nil end
-  local last = require("tcm.testing.doubt").last_pass(run.codebase, job)
+  local last = doubt.last_pass(run.codebase, job)
   -- --fresh is the way back to a result of its own, and a shared cache wants that.
   local is_renewed = last and run.options.fresh and (last.was_joined or not job.held or run.codebase.has_cache)
   return last and not is_renewed and last.ms or nil
+end
+
+---Until it has been measured, the time of a middling file is taken for the start-up, which they would share.
+---@param codebase Codebase
+---@param jobs Job[] all of one plan
+---@return number ms
+local function time_together(codebase, jobs)
+  local measured = tonumber(codebase.store:get(key_of(jobs[1].test.plan)) or "")
+  if measured then return measured end
+  local times = lists.map(jobs, function(job) return (doubt.last_pass(codebase, job) or { ms = 0 }).ms end)
+  table.sort(times)
+  local start_ms = math.min(times[#times // 2 + 1], LONGEST_START_MS)
+  local total = start_ms
+  for _, ms in ipairs(times) do
+    total = total + math.max(ms - start_ms, 0)
+  end
+  return total
 end
 
 ---The stale jobs to run together, if that is worth it.
@@ -93,15 +116,16 @@ end
 ---@param jobs Job[] all of one plan
 ---@return Job[]
 local function worth_joining(run, jobs)
-  local together_ms, apart_ms = tonumber(run.codebase.store:get(key_of(jobs[1].test.plan)) or ""), 0
   -- These options are about single files.
-  if not together_ms or run.options.timeout or (run.options.retries or 0) > 0 then return {} end
+  if run.options.timeout or (run.options.retries or 0) > 0 then return {} end
+  local apart_ms = 0
   local joined = lists.filter(jobs, function(job)
     local ms = time_apart(run, job)
     apart_ms = apart_ms + (ms or 0)
     return ms
   end)
-  return tcm.rules.runs_together(#joined, apart_ms / require("tcm.slots").budget(), together_ms) and joined or {}
+  apart_ms = apart_ms / require("tcm.slots").budget()
+  return joined[1] and tcm.rules.runs_together(#joined, apart_ms, time_together(run.codebase, jobs)) and joined or {}
 end
 
 ---@param run TestRun
@@ -132,7 +156,6 @@ function together.instead(run, jobs)
   end
   require("tcm.host.world").settle()
   local done = start(run, jobs, depth)
-  if done.exit.ok then run.codebase.store:set(key_of(jobs[1].test.plan), tostring(done.exit.ms)) end
   for _, job in ipairs(joined) do
     if done.verdicts[job.test] then pass(run, job, done.observation, done.exit.ms / #jobs) end
   end

@@ -8,6 +8,8 @@ local tcm = require("tcm")
 
 local whole = {}
 
+local BRING_COUNTS = 'cp -R %s/. "$NODE_V8_COVERAGE"'
+
 ---The jobs by the whole that they belong to, where the run has every test of it, and each in full.
 ---@param jobs Job[]
 ---@param field "coverage"|"company"
@@ -27,13 +29,13 @@ local function count(jobs, status)
   return #lists.filter(jobs, function(job) return job.result.status == status end)
 end
 
----Where it is noted that a whole is owed: it failed, or a test's failure kept it from running.
+---Where it is noted that a whole has failed. That is never kept: it is due again in each run, whatever else runs.
 ---@param jobs Job[]
 ---@param field string
 ---@return string
 local function key_of(jobs, field)
   local plan = jobs[1].test.plan
-  return ("%s owed %s %s"):format(field, hash.hex(plan.recipe), plan.folder)
+  return ("%s failed %s %s"):format(field, hash.hex(plan.recipe), plan.folder)
 end
 
 ---@param run TestRun
@@ -44,15 +46,30 @@ local function try_together(run, jobs)
   if passed ~= nil then run.codebase.store:set(key_of(jobs, "company"), tostring(not passed)) end
 end
 
----Before the stale tests start: runs those together for which that is much quicker.
+---Has Node write the counts of these tests, so that c8 can report them without a second run.
+---@param jobs Job[] of one coverage
+local function collect_counts(jobs)
+  local plan = jobs[1].test.plan
+  local coverage = assert(plan.coverage)
+  if not (coverage.of_counts and require("tcm.packages").installed(plan.folder, "c8")) then return end
+  coverage.counts = require("luv").fs_mkdtemp(require("tcm.scratch").template())
+  for _, job in ipairs(jobs) do
+    job.test.env = lists.merge(job.test.env, { NODE_V8_COVERAGE = coverage.counts })
+  end
+end
+
+---Before the stale tests start: prepares for coverage, and runs those together for which that is much quicker.
 ---@param run TestRun
 ---@param jobs Job[]
 function whole.before(run, jobs)
+  for _, group in ipairs(run.options.watch and {} or complete(jobs, "coverage")) do
+    if count(group, "stale") == #group then collect_counts(group) end
+  end
   local groups = lists.filter(complete(jobs, "company"), function(group) return count(group, "stale") > 1 end)
   async.join(lists.map(groups, function(group) return async.spawn(try_together, run, group) end))
 end
 
----Runs the script's coverage tool as it is written. The probe stays out, so that the report is the tool's own.
+---Runs the script's coverage tool: on the counts that the tests left, or else as it is written, without the probe.
 ---@param run TestRun
 ---@param jobs Job[]
 ---@return boolean passed
@@ -60,7 +77,9 @@ end
 local function report_coverage(run, jobs)
   local once, plan = require("tcm.testing.once"), jobs[1].test.plan
   local step = assert(plan.coverage)
-  local launch = { argv = { "/bin/sh", "-c", step.script }, cwd = step.folder, env = step.env }
+  local launch = { argv = { "/bin/sh", "-c", step.counts and step.of_counts or step.script }, cwd = step.folder }
+  launch.env = lists.merge(step.env, { NODE_V8_COVERAGE = false })
+  launch.input = step.counts and BRING_COUNTS:format(require("tcm.discover.shell").quote(step.counts))
   local exit = once.run(run, step.name, launch, jobs, require("tcm.process").run)
   local output = "\n" .. (exit.output or "")
   if exit.code == once.NOT_FOUND then
@@ -85,35 +104,37 @@ end
 
 ---@param run TestRun
 ---@param jobs Job[]
----@param key string
+---@param field "coverage"|"company"
 ---@param check fun(run: TestRun, jobs: Job[]): boolean, Result?
 ---@return Result? failure
-local function check_if_due(run, jobs, key, check)
-  local store, passed, failed = run.codebase.store, count(jobs, "passed"), count(jobs, "failed")
-  local is_owed = store:get(key) == "true"
-  if not (is_owed or tcm.rules.runs_as_a_whole(passed + failed, #jobs)) then return nil end
-  local holds, failure = false, nil
-  if passed + count(jobs, "kept") == #jobs then
-    holds, failure = check(run, jobs)
-  end
-  if holds == is_owed then store:set(key, tostring(not holds)) end
+local function check_if_due(run, jobs, field, check)
+  local store, key = run.codebase.store, key_of(jobs, field)
+  local has_failed = store:get(key) == "true"
+  local is_due = has_failed or jobs[1].test.plan[field].counts or tcm.rules.runs_as_a_whole(run.options)
+  if not is_due or count(jobs, "passed") + count(jobs, "kept") < #jobs then return nil end
+  local passed, failure = check(run, jobs)
+  if passed == has_failed then store:set(key, tostring(not passed)) end
   return not require("tcm.process").interrupted() and failure or nil
 end
 
----After the tests: runs each whole that is owed or that the rule wants, if all its tests have passed.
+---After the tests: runs each whole that is due, if all its tests have passed.
 ---@param run TestRun
 ---@param jobs Job[]
 ---@param results Result[] gets the failures that are no file's
 function whole.after(run, jobs, results)
-  local function check_all(field, check)
-    for _, group in ipairs(complete(jobs, field)) do
-      local failure = check_if_due(run, group, key_of(group, field), check)
-      if failure then events.emit { type = "finished", result = failure } end
-      results[#results + 1] = failure
-    end
+  ---@param failure? Result
+  local function add(failure)
+    if failure then events.emit { type = "finished", result = failure } end
+    results[#results + 1] = failure
   end
-  check_all("company", check_company)
-  check_all("coverage", report_coverage)
+  for _, group in ipairs(complete(jobs, "company")) do
+    add(check_if_due(run, group, "company", check_company))
+  end
+  for _, group in ipairs(complete(jobs, "coverage")) do
+    add(check_if_due(run, group, "coverage", report_coverage))
+    local counts = group[1].test.plan.coverage.counts
+    if counts then require("tcm.files").remove(counts) end
+  end
 end
 
 return whole
