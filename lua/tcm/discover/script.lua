@@ -175,7 +175,8 @@ local function steps_of(command, outer)
       step.wrapper = lists.concat(step.wrapper, shell.texts(meaning.wrapper or {}))
       step.node_args = lists.concat(step.node_args, meaning.node_args or {})
       if meaning.covers and not step.covering then
-        step.covering, step.of_counts = step.shell, meaning.of_counts and ("(%s%s)"):format(step.prelude, meaning.of_counts)
+        step.covering, step.of_counts =
+          step.shell, meaning.of_counts and ("(%s%s)"):format(step.prelude, meaning.of_counts)
       end
       step.workspaces, step.filters, step.tasks = meaning.workspaces, meaning.filters, meaning.tasks
     end

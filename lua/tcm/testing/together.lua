@@ -45,7 +45,9 @@ local function start(run, jobs, depth, env)
   end)
   -- Where a pass of all together would not be kept, it can't take the place of theirs.
   local is_doubted = lists.find(observation.doubts, function(one) return one.reason ~= "changed" end)
-  if exit.ok or is_doubted then codebase.store:set(key_of(plan), tostring(is_doubted and math.maxinteger or exit.ms)) end
+  if exit.ok or is_doubted then
+    codebase.store:set(key_of(plan), tostring(is_doubted and math.maxinteger or exit.ms))
+  end
   local verdicts, output = gathering.verdicts(exit)
   return { exit = lists.merge(exit, { output = output }), verdicts = verdicts, observation = observation }
 end
