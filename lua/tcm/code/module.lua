@@ -95,10 +95,17 @@ end
 ---@type table<string, CachedText>, table<string, CachedText>, integer
 local recent, older, new_bytes = {}, {}, 0
 
----Lets go of what was not used since the last time. A watch meets ever new texts, and does this between its rounds.
-function module.forget()
-  recent, older, new_bytes = {}, recent, 0
+---@param kept table<string, CachedText>
+local function start_again(kept)
+  recent, older, new_bytes = {}, kept, 0
   collectgarbage() -- which does not know how much memory a tree holds
+end
+
+---Empties the cache. A watch meets ever new texts and rules, and does this between its rounds.
+function module.forget() start_again {} end
+
+local function make_room()
+  if new_bytes > MAX_NEW_BYTES then start_again(recent) end
 end
 
 ---@param key string
@@ -147,7 +154,7 @@ end
 ---@param origins Origin[]
 ---@return fun(origin: Origin): Module? module_of nothing for one that counts whole
 function module.of_all(codebase, origins)
-  if new_bytes > MAX_NEW_BYTES then module.forget() end
+  make_room()
   local texts, new = {}, {}
   for _, origin in ipairs(origins) do
     texts[origin] = enter_origin(codebase, origin, new)
@@ -177,7 +184,7 @@ end
 ---@param text string
 ---@return Module?
 function module.parse(text)
-  if new_bytes > MAX_NEW_BYTES then module.forget() end
+  make_room()
   local new = {}
   local entered = enter(text, false, new)
   trees.add(new)

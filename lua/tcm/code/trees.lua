@@ -33,7 +33,7 @@ local function trim(folder)
   end
 end
 
----A file that is cut short, or that two runs write at once, fails its checksums and costs a parse.
+---Where a text's tree is saved, if it is worth that. A damaged one fails its checksums, and costs a parse.
 ---@param folder string
 ---@param text Text
 ---@return string?
