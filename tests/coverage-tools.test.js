@@ -102,6 +102,14 @@ test('c8 reports a run of all tests without running them again', (t) => {
   sample.expect({ area: 'kept', edge: 'kept' });
 });
 
+test('the source maps that Node reads for c8 do not count', (t) => {
+  const sample = sampleWith(t, 'c8 node --test');
+  const map = (mappings) => ({ 'lib.js.map': { version: 3, sources: ['lib.js'], names: [], mappings } });
+  sample.write({ 'lib.js': `${SHAPES['lib.js']}//# sourceMappingURL=lib.js.map\n`, ...map('AAAA') });
+  sample.expect({ area: 'passed', edge: 'passed' });
+  sample.write(map('AAAA;AACA')).expect({ area: 'kept', edge: 'kept' });
+});
+
 test("Node's own report is shown, and results stay fine", (t) => {
   const sample = sampleWith(t, 'node --test --experimental-test-coverage');
   sample.says(0, /lib\.js +\| +100/, ['test', '--fresh']);

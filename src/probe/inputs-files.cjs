@@ -4,9 +4,10 @@
 const fs = require('node:fs');
 const Module = require('node:module');
 const { replace } = require('./disguise.cjs');
-const { Mode, before, binding, callersOf, fact, hasMode, tell, withMode } = require('./inputs-channel.cjs');
+const { Mode, before, binding, callersOf, fact, hasMode, tell, unseen, withMode } = require('./inputs-channel.cjs');
 
 const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
+const SOURCE_MAPS = /^node:internal\/source_map\//;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
 
 // These packages resolve modules as Node does, and so use only the type of a stat.
@@ -34,10 +35,13 @@ function isManifest(file) {
   return file === 'package.json' || file.endsWith('/package.json');
 }
 
-/** @param {Function} wrapper */
-function calledByLoader(wrapper) {
+/**
+ * @param {RegExp} files
+ * @param {Function} wrapper
+ */
+function calledBy(files, wrapper) {
   const caller = callersOf(wrapper, 4).find((frame) => !FILE_SYSTEM.test(frame.getFileName() ?? ''));
-  return LOADER.test(caller?.getFileName() ?? '');
+  return files.test(caller?.getFileName() ?? '');
 }
 
 /**
@@ -49,8 +53,12 @@ function watchOpening(open) {
   return function opening(/** @type {unknown[]} */ ...args) {
     const file = pathOf(args[0]);
     const reads = (Number(args[1]) & fs.constants.O_WRONLY) === 0;
+    // Under NODE_V8_COVERAGE, Node reads source maps only to copy them into its report.
+    if (file.endsWith('.map') && process.sourceMapsEnabled === false && calledBy(SOURCE_MAPS, opening)) {
+      return unseen(() => apply(open, this, args));
+    }
     if (file && reads && file !== requiredManifest) {
-      if (!file.includes('/node_modules/') && calledByLoader(opening)) tell('o', file);
+      if (!file.includes('/node_modules/') && calledBy(LOADER, opening)) tell('o', file);
       else if (isManifest(file)) tell('r', file);
     }
     return apply(open, this, args);

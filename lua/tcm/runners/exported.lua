@@ -46,6 +46,7 @@ function exported.learn(text)
   -- To load a file of node:test's would be to run it.
   local may_have = names[1]
     or not text:find("node:test", 1, true) and (text:find("%f[%w]test") or text:find("export%s*%*"))
+  text = text:gsub("defineProperty%(exports, .__esModule.", "")
   local may_have_more = may_have and (has_others or lists.find(COMPUTED, function(form) return text:find(form) end))
   return { exports = names[1] and names, unsure = (unclear or may_have_more) and true or nil }
 end
