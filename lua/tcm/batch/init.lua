@@ -87,9 +87,9 @@ local function transform(codebase, plan, via, names)
   local command = batch.glue(codebase, plan, "transform")
   -- Most of a transform's time goes to loading the runner. Node 22 and later can cache that.
   command.env.NODE_COMPILE_CACHE = require("tcm.scratch").folder() .. "/compiled"
-  local exit = require("tcm.process").run(
-    lists.merge(command, { split = true, input = json.encode { via = via, files = files }, timeout_ms = 120e3 })
-  )
+  command.input, command.split = json.encode { via = via, files = files }, true
+  command.timeout_ms, command.output_limit = 120e3 + 1e3 * #files, 1 << 30
+  local exit = require("tcm.process").run(command)
   local answers, texts = exit.ok and not exit.truncated and answer_in(exit.stdout) or {}, {}
   for index, name in ipairs(names) do
     texts[name] = type(answers[index]) == "string" and answers[index]
