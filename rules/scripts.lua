@@ -8,7 +8,7 @@ tcm.rule {
   default = tcm.set([[
     eslint oxlint biome rome standard semistandard ts-standard neostandard xo jshint jscs tslint stylelint gts snazzy
     prettier dprint oxfmt eclint editorconfig-checker markdownlint markdownlint-cli2 remark evalmd cspell
-    tsd tstyche dtslint attw publint flow type-coverage knip depcheck dependency-check installed-check
+    tsd tsd-check tstyche dtslint attw publint flow type-coverage knip depcheck dependency-check installed-check
     license-checker lockfile-lint aud size-limit bundlesize commitlint ls-lint sherif manypkg syncpack standardx
     template-oss-check es-shim-api jsmd echo exit true
   ]]),
@@ -50,7 +50,10 @@ tcm.rule {
       return after_tests or line:find(" %-%-noEmit ") and not line:find(" %-%-noEmit false")
     end
     if tcm.rules.COVERAGE_TOOLS[program] then return line:find(" report ") or line:find(" check%-cover") end
-    return tcm.rules.CHECKERS[program] or line:find("^%a+ audit ") or after_tests and TIDIERS[program]
+    return tcm.rules.CHECKERS[program]
+      or program:find("%-lint$")
+      or line:find("^%a+ audit ")
+      or after_tests and TIDIERS[program]
   end,
 }
 

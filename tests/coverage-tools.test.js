@@ -16,7 +16,7 @@ const DECLARE = {
 
 function sampleWith(t, script, declare = DECLARE.node) {
   const sample = project(t, {
-    'package.json': { name: 'sample', scripts: { test: script }, nyc: { cache: false } },
+    'package.json': { name: 'sample', scripts: { test: script }, mocha: { timeout: 0 }, nyc: { cache: false } },
     'lib.js': SHAPES['lib.js'],
     'test/area.test.js': spec(declare('assert.equal(lib.area(3), 9);')),
     'test/edge.test.js': spec(declare('assert.equal(lib.edge(3), 12);')),
@@ -80,7 +80,7 @@ for (const [script, declare] of [
 
 for (const [script, declare] of [
   ['c8 --check-coverage --100 tape test/*.js', DECLARE.tape],
-  ['borp --coverage --check-coverage', DECLARE.node],
+  ['borp --no-timeout --coverage --check-coverage', DECLARE.node],
 ]) {
   test(`a threshold that \`${script}\` misses fails each run until it is met`, (t) => {
     const sample = sampleWith(t, script, declare);

@@ -3,8 +3,10 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { SHAPES, project, spec, withPackages } = require('./support/project.js');
 
-const sampleWith = (t, script, files) =>
-  withPackages(project(t, { 'package.json': { scripts: { test: script } }, 'lib.js': SHAPES['lib.js'], ...files }));
+function sampleWith(t, script, files) {
+  const manifest = { scripts: { test: script }, mocha: { timeout: 0 } };
+  return withPackages(project(t, { 'package.json': manifest, 'lib.js': SHAPES['lib.js'], ...files }));
+}
 
 const MOCHA = {
   'test/area.js': spec("it('area', () => assert.equal(lib.area(3), 9));"),
@@ -57,7 +59,7 @@ test('a file with .only is never kept', (t) => {
 
 test('files that get in each other’s way pass as under their runner', (t) => {
   const holds = `const fs = require('node:fs');
-it('holds', (done) => { fs.mkdirSync('held'); setTimeout(() => fs.rmdir('held', done), 1000); }).timeout(0);`;
+it('holds', (done) => { fs.mkdirSync('held'); setTimeout(() => fs.rmdir('held', done), 1000); });`;
   const sample = sampleWith(t, 'mocha', { 'test/a.js': holds, 'test/b.js': holds });
   sample.expect({ a: 'passed', b: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
 });

@@ -94,14 +94,24 @@ test('a narrowed run stands for nothing', (t) => {
   sample.expect({ two: 'failed' });
 });
 
-test('node:test has the last word on a failure, and on time', (t) => {
-  const start = "const test = require('node:test'); const { setTimeout: sleep } = require('node:timers/promises');";
+test('node:test has the last word on a failure', (t) => {
   project(t, {
-    ...scripts({ test: 'node --test --test-timeout=3000' }),
-    'test/exits.js': `${start} test('a', () => { throw 1; }); test('b', () => sleep(50).then(() => process.exit(0)));`,
-    'test/todo.js': `${start} test('a', { todo: true }, () => { throw 1; });`,
-    'test/slow.js': `${start} test('a', (t) => sleep(1e6, 0, { signal: t.signal }));`,
-  }).expect({ exits: 'failed', todo: 'passed', slow: 'failed' });
+    ...scripts({ test: 'node --test' }),
+    'test/todo.js': "require('node:test')('a', { todo: true }, () => { throw 1; });",
+    'test/exits.js': `const test = require('node:test');
+      process.stdout.write = (text) => {
+        require('node:fs').writeSync(1, text);
+        return /✖/.test(text) ? process.exit(0) : true;
+      };
+      test('a', () => { throw 1; });
+      test('b', () => new Promise(() => setInterval(() => {}, 1000)));`,
+  }).expect({ exits: 'failed', todo: 'passed' });
+});
+
+test("node:test's limit on time holds", (t) => {
+  const endless = "(t) => require('node:timers/promises').setTimeout(1e6, 0, { signal: t.signal })";
+  const files = { 'test/slow.js': `require('node:test')('a', ${endless});` };
+  project(t, { ...files, ...scripts({ test: 'node --test --test-timeout=200' }) }).expect({ slow: 'failed' });
 });
 
 test('files run one at a time if the script says so', (t) => {

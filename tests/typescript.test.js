@@ -30,7 +30,7 @@ test('tsx, as ES modules', (t) =>
 test('tsx under Mocha', (t) =>
   onlyWhatRanCounts(
     t,
-    { scripts: { test: 'mocha test/*.ts' }, mocha: { require: 'tsx/cjs' } },
+    { scripts: { test: 'mocha test/*.ts' }, mocha: { require: 'tsx/cjs', timeout: 0 } },
     (code) => `it('works', () => { ${code} });`,
   ));
 

@@ -21,6 +21,18 @@ local function read(folder, manifest, options)
   return plans, table.concat(shown, "; "), warnings
 end
 
+function cases.calls_that_only_look_like_the_script_itself(folder)
+  for _, after in ipairs { "bun --bun test", "cd missing && npm test" } do
+    local _, shown, warnings = read(folder, { scripts = { test = "mocha && " .. after } })
+    check.equal({ shown, #warnings }, { "mocha", 1 })
+  end
+end
+
+function cases.an_unknown_runner_is_seen_behind_a_coverage_tool(folder)
+  local plans = read(folder, { scripts = { test = "team-lint && nyc --all ava -v && tsd-check" } })
+  check.equal({ plans[1].unknown, plans[1].before, plans[1].coverage }, { { "ava", "-v" }, {} })
+end
+
 function cases.launchers_are_seen_through(folder)
   for _, test in ipairs {
     "mocha -b",

@@ -47,7 +47,8 @@ local function start_of_command(arguments)
   for index, word in ipairs(arguments) do
     local program, previous = launchers.program(word.text), arguments[index - 1]
     local is_loaded = previous and (previous.text == "--require" or previous.text == "-i")
-    if not is_loaded and (tcm.rules.RUNNERS[program] or launchers.find(program)) then return index end
+    local is_runner = tcm.rules.RUNNERS[program] or tcm.rules.OTHER_RUNNERS[program]
+    if not is_loaded and (is_runner or launchers.find(program)) then return index end
   end
 end
 

@@ -100,7 +100,8 @@ end
 
 -- `bun test` is a runner of its own.
 function managers.bun(arguments, scope)
-  return arguments[1] and arguments[1].text ~= "test" and managers.pnpm(arguments, scope) or nil
+  local _, words = after_options(arguments, TAKES_VALUE)
+  return words[1] and words[1].text ~= "test" and managers.pnpm(arguments, scope) or nil
 end
 
 function managers.npx(arguments)

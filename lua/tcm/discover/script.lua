@@ -143,6 +143,7 @@ local function call_all(scripts, scope)
   local steps = {}
   for _, called in ipairs(scripts) do
     local folder, package = path.resolve(scope.folder, called.folder or "."), scope.package
+    if not files.type(folder) then return nil end
     if folder ~= package.folder and files.type(folder .. "/package.json") then
       local inside = path.inside(scope.codebase.root, folder)
       if not inside then return nil end
