@@ -4,7 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
-PATH=$tools/node/node_modules/.bin:$PATH
+PATH=$tools/node/bin:$tools/node/node_modules/.bin:$PATH
 
 heading() { printf '\n== %s\n' "$*"; }
 
@@ -22,12 +22,17 @@ need_apt() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Node 20 or later, with npm. Debian 12 and Ubuntu 24.04 have Node 18, whose npm then fetches a newer one into .tools/.
+# Node 20 or later, with npm. Debian 12 and Ubuntu 24.04 have Node 18, so a newer one goes into .tools/: conda-forge's
+# where micromamba is at hand, and otherwise npm's.
 need_node() {
   command -v npm >/dev/null || need_apt ca-certificates npm
   node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' && return
-  heading "Installing Node 22 into .tools/"
-  npm install --silent --prefix "$tools/node" "node-linux-$(node -p process.arch)@22" npm@10
+  if command -v micromamba >/dev/null; then
+    need_conda node nodejs=22
+  else
+    heading "Installing Node 22 into .tools/"
+    npm install --silent --prefix "$tools/node" "node-linux-$(node -p process.arch)@22" npm@10
+  fi
   hash -r
 }
 
