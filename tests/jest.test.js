@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { SHAPES } = require('./support/project.js');
-const { projectWith } = require('./support/runners.js');
+const { AWAITS_SAVE, projectWith, saveMeanwhile } = require('./support/runners.js');
 
 const spec = (body, head = '') => `${head}\nconst { area, edge } = require('../lib');\n${body}\n`;
 const FILES = {
@@ -252,4 +252,12 @@ test("what a transformer's child or variable decides counts for every file that 
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
   shapes.expect({ area: 'stale', edge: 'stale' }, DRY, { env: { SIDES: '5' } });
   shapes.write({ 'sides.txt': '5' }).expect({ area: 'stale', edge: 'stale' }, DRY);
+});
+
+test('a source that is saved after it was transformed gets no pass', async (t) => {
+  const shapes = sample(t, {
+    'test/area.test.js': spec(`test('goes first', () => { expect(edge(3)).toBe(12); ${AWAITS_SAVE} });`),
+  });
+  assert.equal((await saveMeanwhile(shapes, () => shapes.edit('lib.js', '* 4', '* 5'))).area, 'passed');
+  shapes.expect({ area: 'failed', edge: 'failed' });
 });

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const { processesWith } = require('./support/processes.js');
 const { project } = require('./support/project.js');
-const { projectWith } = require('./support/runners.js');
+const { AWAITS_SAVE, projectWith, saveMeanwhile } = require('./support/runners.js');
 
 const LIB = `export interface Square { side: number }
 export function area(square: Square): number { return square.side * square.side; }
@@ -297,4 +297,12 @@ test('a runner that starts while an edit is weighed runs what that leaves, or is
   shapes.edit('src/lib.ts', 'square.side * 4', '4 * square.side');
   shapes.expect({ area: 'kept', edge: 'passed' });
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+});
+
+test('a source that is saved after it was transformed gets no pass', async (t) => {
+  const shapes = sample(t, {
+    'src/area.test.ts': spec(`test('goes first', () => { expect(edge({ side: 3 })).toBe(12); ${AWAITS_SAVE} });`),
+  });
+  assert.equal((await saveMeanwhile(shapes, () => shapes.edit('src/lib.ts', '* 4', '* 5'))).area, 'passed');
+  shapes.expect({ area: 'failed', edge: 'failed' });
 });

@@ -17,6 +17,17 @@ local ONLY = { "%.only%s*[(.`]", "%f[%w_.]fit%s*[(.]", "%f[%w_.]fdescribe%s*[(.]
 local Observations = {}
 Observations.__index = Observations
 
+---For a file that the runner read unseen, at some time since it started.
+---@param codebase Codebase
+---@param name string
+---@param observation Observation
+local function doubt_if_saved(codebase, name, observation)
+  local _, found, ctime = codebase.world:stamp("content", name)
+  if found and ctime >= observation.started then
+    table.insert(observation.doubts, { reason = "changed", subject = name })
+  end
+end
+
 ---Has a file that the runner read unseen count whole, for all tests.
 ---@param codebase Codebase
 ---@param file string
@@ -24,9 +35,8 @@ Observations.__index = Observations
 local function add_unseen(codebase, file, outside)
   local name = names.of(codebase, file)
   if not name then return end
-  local stamp, found, ctime = codebase.world:stamp("content", name)
-  table.insert(outside.inputs, { kind = "content", name = name, stamp = stamp })
-  if found and ctime >= outside.started then table.insert(outside.doubts, { reason = "changed", subject = name }) end
+  table.insert(outside.inputs, { kind = "content", name = name, stamp = (codebase.world:stamp("content", name)) })
+  doubt_if_saved(codebase, name, outside)
 end
 
 ---@param trace Trace
@@ -88,6 +98,21 @@ function Observations:read_for(file, inside)
   return inputs
 end
 
+---The glue shows the probe each module only after the runner has read it, perhaps long after.
+---@param inside Observation
+---@param observation Observation
+---@private
+function Observations:doubt_saved_modules(inside, observation)
+  local codebase = self.trace.codebase
+  local function is_module(input)
+    if input.kind ~= "content" or input.name:find("node_modules/", 1, true) then return false end
+    return input.name:find("%.[cm]?[jt]sx?$") or self.progress.imports[codebase.world:path(input.name)]
+  end
+  for _, module in ipairs(lists.concat(inside.scripts, lists.filter(inside.inputs, is_module))) do
+    doubt_if_saved(codebase, module.name, observation)
+  end
+end
+
 ---Whether a file in which tests were skipped may have asked for that with `.only` or its like.
 ---@param text string
 ---@return boolean
@@ -128,6 +153,7 @@ function Observations:of(path)
     -- A transformer's loops are not the test's, and would make it look hot.
     counted = (file.transform_ms or 0) * 4 > file.ms and 0 or inside.counted,
   }
+  self:doubt_saved_modules(inside, observation)
   add_own_text(self.trace.codebase, file, observation)
   return observation
 end

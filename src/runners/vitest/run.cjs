@@ -133,7 +133,7 @@ main(async () => {
   reporter.beforeFinish = () => sources.report();
   try {
     await vitest.start(filters);
-    sources.close();
+    sources.report();
   } finally {
     await vitest.close();
   }

@@ -68,15 +68,7 @@ class Sources {
       const imports = [...node.importedModules].map(({ file }) => file).filter((file) => file && isOwn(file));
       send({ type: 'module', file: fileOf(loaded.id), imports });
     }
-    // The batch may be ended before `close`.
     send({ type: 'uncompiled', files: [...this.#loaded].map(({ id }) => fileOf(id)) });
-  }
-
-  /** A module that did not compile reached no worker, and yet a test may have caught its error. */
-  close() {
-    this.report();
-    for (const { id } of this.#loaded) touch(fileOf(id));
-    send({ type: 'uncompiled', files: [] });
   }
 }
 

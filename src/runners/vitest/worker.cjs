@@ -2,13 +2,14 @@
 'use strict';
 const { MessagePort, isMainThread } = require('node:worker_threads');
 const { batchRequest } = require('../batch/channel.cjs');
-const { shareCounters } = require('../batch/counters.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
 const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
 const STATIC_IMPORT = /__vite_ssr_import__\(["'](?:\/@fs)?(\/[^"']*)/g;
+
+const batch = batchRequest();
 
 /** @type {string | undefined} */
 let testFile;
@@ -29,7 +30,7 @@ function begin() {
 function adopt(state) {
   const [file] = state.ctx.files;
   testFile = file.filepath ?? file;
-  depth = batchRequest().depths[/** @type {string} */ (testFile)];
+  depth = batch.depths[/** @type {string} */ (testFile)];
   begin();
   // Vitest 3 tears fixtures down in a task of its own, after the file's.
   state.onCleanup?.(() => isOpen || begin());
@@ -109,7 +110,7 @@ beforeModules(({ id, text, head, state }) => {
   if (isMainThread || !isOwn(file) || probe.settings.depth === 'none') probe.asSource(() => touch(file));
 });
 
-shareCounters();
+if (batch.whole) require('../batch/counters.cjs').shareCounters();
 endBeforeLast(process, 'send');
 endBeforeLast(MessagePort.prototype, 'postMessage');
 
