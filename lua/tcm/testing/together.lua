@@ -126,8 +126,10 @@ local function worth_joining(run, jobs)
     apart_ms = apart_ms + (ms or 0)
     return ms
   end)
+  -- If they are to run together anyway, that is all that the passes which hold need.
+  if not joined[1] or run.options.fresh and tcm.rules.runs_as_a_whole(run.options) then return joined end
   apart_ms = apart_ms / require("tcm.slots").budget()
-  return joined[1] and tcm.rules.runs_together(#joined, apart_ms, time_together(run.codebase, jobs)) and joined or {}
+  return tcm.rules.runs_together(#joined, apart_ms, time_together(run.codebase, jobs)) and joined or {}
 end
 
 ---@param run TestRun
