@@ -115,8 +115,8 @@ end
 ---@param ran integer[]
 ---@return boolean
 function effects.change_built_in(module, ran)
-  module.changes = module.changes or find_changes(module)
-  local changes = module.changes
+  local changes = module.changes or find_changes(module)
+  module.changes = changes
   return changes[0] or next(changes) ~= nil and lists.find(ran, function(region) return changes[region] end) ~= nil
 end
 
