@@ -15,7 +15,6 @@ const { takeShown } = require('./shown.cjs');
 const texts = require('./texts.cjs');
 
 const { env } = process;
-const ASSETS = __dirname.replace(/probe$/, '');
 
 /** A runner's own start-up needs no counters, and nothing that it does after a section can change that section. */
 const onlySections = inputs.unseen(() => env.TCM_COVERAGE === 'sections');
@@ -69,17 +68,8 @@ function introduce(script) {
   report.add('script', script.id, path, script.length, file, via, byRunner && counters.countsBlocks());
 }
 
-/**
- * The file of a script, unless it is a dependency's or one of tcm's own.
- * @param {string} url
- */
-function reportedPath(url) {
-  const path = texts.ownPath(url);
-  return path?.startsWith(ASSETS) ? undefined : path;
-}
-
 function addCounts() {
-  const { scripts, counted } = counters.take(reportedPath);
+  const { scripts, counted } = counters.take(texts.ownPath);
   scripts.forEach(introduce);
   lent?.push(...scripts.map(({ json }) => json));
   report.addJson('take', `{"result":[${scripts.map(({ json }) => json)}]}`);
@@ -89,7 +79,7 @@ function addCounts() {
 
 /** A runner compiles anew for each section. Any other script may have run again. */
 function addLoaded() {
-  for (const path of new Set([...session.scripts().values()].map(reportedPath))) {
+  for (const path of new Set([...session.scripts().values()].map(texts.ownPath))) {
     if (path && (compiledLately.has(path) || !texts.announced.has(path))) report.add('loaded', path);
   }
 }

@@ -2,10 +2,10 @@
 // for; of a package.json it uses a few fields; and of a stat only the type.
 'use strict';
 const fs = require('node:fs');
-const Module = require('node:module');
 const { replace } = require('./disguise.cjs');
 const { Mode, before, binding, callersOf, fact, hasMode, tell, unseen, withMode } = require('./inputs-channel.cjs');
 
+const Module = /** @type {any} */ (module.constructor);
 const FILE_SYSTEM = /^node:(fs|internal\/fs\/)/;
 const SOURCE_MAPS = /^node:internal\/source_map\//;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/tsx\//;
@@ -193,7 +193,7 @@ function install() {
   replace(fs, 'lstatSync', watchStats('n'));
   replace(fs, 'openAsBlob', tellingFirst('r'));
   replace(process, 'dlopen', watchAddons);
-  replace(/** @type {any} */ (Module)._extensions, '.json', watchManifests);
+  replace(Module._extensions, '.json', watchManifests);
 }
 
 module.exports = { install };

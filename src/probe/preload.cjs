@@ -27,9 +27,29 @@ function standBy(variable = 'TCM_STANDBY') {
   closeSync(fd);
 }
 
+/** @type {Map<string, { exports: any }>} */
+const parts = new Map();
+
+/**
+ * The `require` of the probe's other files. Node's own would take 4 ms longer, and show them in its cache.
+ * @param {string} name
+ */
+function load(name) {
+  if (name.startsWith('node:')) return require(name);
+  if (!parts.has(name)) {
+    const part = { constructor: module.constructor, exports: {} };
+    const text = require('node:fs').readFileSync(`${__dirname}/${name}`, 'utf8');
+    parts.set(name, part);
+    require('node:vm').compileFunction(text, ['require', 'module', '__dirname'])(load, part, __dirname);
+  }
+  return parts.get(name)?.exports;
+}
+
 function install() {
-  const inputs = require('./inputs.cjs');
-  const coverage = inputs.settings.depth === 'none' ? NO_COVERAGE : require('./coverage.cjs');
+  /** @type {typeof import('./inputs.cjs')} */
+  const inputs = load('./inputs.cjs');
+  /** @type {typeof NO_COVERAGE} */
+  const coverage = inputs.settings.depth === 'none' ? NO_COVERAGE : load('./coverage.cjs');
   /** @type {string | undefined} */
   let open;
 
@@ -61,9 +81,7 @@ function install() {
 const home = Object.getPrototypeOf(process);
 if (!home[INSTALLED]) Object.defineProperty(home, INSTALLED, { value: install() });
 
-for (const file of Object.keys(require.cache)) {
-  if (file.startsWith(`${__dirname}/`)) delete require.cache[file];
-}
+delete require.cache[__filename];
 
 /** @type {ReturnType<typeof install>} */
 module.exports = home[INSTALLED];
