@@ -24,7 +24,7 @@ for (const [name, ...args] of [
   ['versions', fastify, 'fastify.js'],
   ['scale'],
   ['index'],
-  ['edits', zod],
+  ['edits', zod, 'node_modules/.bin/vitest', 'run', '--changed', '--maxWorkers', workers],
   ['cache', fastify],
   ['slots'],
   ['pack', fastify, zod],

@@ -8,7 +8,10 @@ const { TCM } = require('../support/project.js');
 // It adds tens of milliseconds to each start of Node, on both sides.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
 
 /** Runs a command, which must succeed, and returns its standard output. */
 function run(cwd, [program, ...args], env = {}) {
