@@ -151,3 +151,27 @@ test('the next Node starts early, and loads nothing until its turn', async (t) =
   assert.equal(await withNextWaiting([], () => sample.edit('lib.js', '1', '2')), 0);
   assert.equal(sample.read('../ran'), '2');
 });
+
+/** Three tests for two slots. The third fails unless another has ended. */
+function inTwoSlots(t, files) {
+  const noting = (name) => `const fs = require('node:fs');
+    if ('${name}' === 'c') require('node:assert')(fs.existsSync('../a') || fs.existsSync('../b'));
+    setTimeout(() => fs.writeFileSync('../${name}', ''), 300);`;
+  const tests = ['a', 'b', 'c'].map((name) => [`test/${name}.test.js`, noting(name)]);
+  const sample = project(t, { ...Object.fromEntries(tests), ...files });
+  sample.env.TCM_SUITE_SLOTS = '2';
+  return sample;
+}
+
+test('a wrapper named node may start several Nodes for a test that waits its turn', (t) => {
+  const sample = inTwoSlots(t, { '../bin/node': `#!/bin/sh\n"$REAL" -e 0 && exec "$REAL" "$@"\n` });
+  fs.chmodSync(sample.path('../bin/node'), 0o755);
+  const env = { REAL: process.execPath, PATH: `${sample.path('../bin')}:${sample.env.PATH}` };
+  sample.expect({ a: 'passed', b: 'passed', c: 'passed' }, [], { env });
+});
+
+test('a Node with restricted permissions does not start before its turn', (t) => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  const scripts = { test: `node ${flag} --allow-fs-read=* --allow-fs-write=* --test` };
+  inTwoSlots(t, { 'package.json': { name: 'sample', scripts } }).expect({ a: 'passed', b: 'passed', c: 'passed' });
+});

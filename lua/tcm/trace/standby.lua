@@ -7,6 +7,9 @@ local trace = require("tcm.trace")
 local uv = require("luv")
 local world = require("tcm.host.world")
 
+-- A wrapper named `node` may start several, and each takes a byte. This many fit into any pipe.
+local GO_ON = ("\n"):rep(4096)
+
 ---@class Standby
 ---@field private pipe integer the end to write to
 ---@field private turn Signal
@@ -14,12 +17,20 @@ local world = require("tcm.host.world")
 local Standby = {}
 Standby.__index = Standby
 
+---Only the preload waits, and a Node with restricted permissions runs without it.
+---@param launch TracedLaunch
+---@return boolean
+local function would_wait(launch)
+  local options = launch.env and launch.env.NODE_OPTIONS or os.getenv("NODE_OPTIONS") or ""
+  return launch.argv[1] == "node" and not (options .. table.concat(launch.argv, " ")):find("%-%-[%l-]*permission")
+end
+
 ---@param codebase Codebase
 ---@param launch TracedLaunch
 ---@param variable? string in place of TCM_STANDBY, for a program that calls the probe's `standBy` itself, later
----@return Standby? # nil for any program but Node, which would not wait
+---@return Standby? # nil for a program that would not wait
 function Standby.start(codebase, launch, variable)
-  local ends = launch.argv[1] == "node" and uv.pipe({}, {})
+  local ends = would_wait(launch) and uv.pipe({}, {})
   if not ends then return nil end
   local turn = async.signal()
   local waiting = lists.merge(launch, {
@@ -48,7 +59,7 @@ end
 ---@return Trace
 function Standby:run()
   local started = world.now()
-  uv.fs_write(self.pipe, "\n")
+  uv.fs_write(self.pipe, GO_ON)
   local traced = self:finish()
   traced.started = started
   return traced
