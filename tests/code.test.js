@@ -150,6 +150,7 @@ tryEdits(
 
 for (const [runner, api] of [
   ['vitest --globals', 'vi'],
+  ['vitest --globals --pool=vmThreads', 'vi'],
   ['jest', 'jest'],
 ]) {
   test(`a spy on a built-in is seen under ${runner}, though it is gone by the end`, (t) => {
@@ -158,7 +159,7 @@ for (const [runner, api] of [
       `test('t', async () => { ${before}; (${load}('./lib.js')).one(); ${after}; }, 600000);`;
     const sample = projectWith(t, 'current', runner, {
       'lib.js': `const DATA = JSON.parse('1'); ${api === 'vi' ? 'export const ' : 'exports.'}one = () => 1;`,
-      'plain.test.js': around('', ''),
+      'plain.test.js': around(`(${load}('node:vm')).createContext({ Map: undefined })`, ''),
       'spied.test.js': around(`const alias = JSON, spy = ${api}.spyOn(alias, 'parse')`, 'spy.mockRestore()'),
     });
     sample.expect({ plain: 'passed', spied: 'passed' });

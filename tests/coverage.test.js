@@ -251,6 +251,15 @@ test('a program sees nothing of the probe', (t) => {
   assert.equal(result.output, `${plain.stdout}`);
 });
 
+test('a context may bring its own globals', (t) => {
+  const main = `const vm = require('node:vm');
+    const refuse = () => { throw new Error('asked'); };
+    vm.createContext(new Proxy({}, { get: refuse, has: refuse, getOwnPropertyDescriptor: refuse }));
+    vm.createContext({ Map: undefined });
+    vm.createContext(Object.defineProperty({}, 'RegExp', { get: refuse }));`;
+  project(t, { 'test/a.test.js': main }).expect({ a: 'passed' });
+});
+
 test('a hot loop is counted, also in a dependency', (t) => {
   const files = { 'node_modules/hot/index.js': 'module.exports = (n) => { for (let i = 0; i < n; i++) n += 0; };' };
   assert.ok(run(t, `require('hot')(3e5);`, { files }).counted >= 3e5);

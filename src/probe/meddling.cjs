@@ -6,6 +6,7 @@ const path = require('node:path');
 const vm = require('node:vm');
 const { remember, rememberContext } = require('./builtins.cjs');
 const { disguise, onBuiltin } = require('./disguise.cjs');
+const { options } = require('./inputs-env.cjs');
 const { contexts } = require('./shown.cjs');
 
 const { apply, defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
@@ -36,8 +37,12 @@ onBuiltin('querystring', (querystring) => lasting.push(remember([querystring])))
 let newestContext;
 /** @type {(() => boolean) | undefined} The one in which a runner runs the codebase's modules. */
 let runnersContext;
+let hasCompiled = false;
 
-contexts.onNew = (evaluate) => (newestContext = watch(evaluate));
+// Once a section's modules run, a new context is the test's own. It may have other globals, or traps.
+contexts.onNew = (evaluate) => {
+  if (options.runner && !(options.section && hasCompiled)) newestContext = watch(evaluate);
+};
 
 /** Called as a module is about to load, since a spy is usually gone again by the end. */
 function lookAtBuiltIns() {
@@ -48,6 +53,7 @@ function lookAtBuiltIns() {
 /** A runner is about to compile a module, perhaps in a context that it made for the test. */
 function lookAtRunnersBuiltIns() {
   runnersContext ??= newestContext;
+  hasCompiled = true;
   lookAtBuiltIns();
 }
 
@@ -55,7 +61,7 @@ function lookAtRunnersBuiltIns() {
 function takeMeddled() {
   lookAtBuiltIns();
   const found = meddled;
-  meddled = false;
+  meddled = hasCompiled = false;
   runnersContext = undefined;
   return found;
 }
