@@ -71,6 +71,13 @@ test('what a static program uses counts', (t) =>
       files: { 'globbed/a': '' },
       change: { 'globbed/b': '' },
     },
+    ...reading('goWithoutNote', '', {
+      before: compiled(
+        'goWithoutNote',
+        `asm(".pushsection .noptrdata, \\"aw\\"; .long 0; .popsection");
+        glob("nowhere/*", 0, 0, &(glob_t){0}); fopen("goWithoutNote.txt", "r");`,
+      ),
+    }),
   }));
 
 test('a program that is not followed needs its inputs named', (t) => {

@@ -34,7 +34,12 @@ static int stop_at_program(Object *object, size_t size, void *go) {
 
 bool program_is_go(void) {
   bool go = false;
+  ElfW(Ehdr) header = {0};
   dl_iterate_phdr(stop_at_program, &go);
+  long file = SYSCALL(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return go;
+  go |= SYSCALL(SYS_read, file, &header, sizeof header) > 0 && sections_name_go(SYSCALL, file, &header);
+  SYSCALL(SYS_close, file);
   return go;
 }
 

@@ -19,6 +19,17 @@
 // Go calls the kernel without libc, also in a program that loads it.
 static inline bool notes_name_go(const void *notes, size_t size) { return memmem(notes, size, "\4\0\0\0Go\0\0", 8); }
 
+// A reproducible build leaves the note out, but no build this section.
+static inline bool sections_name_go(SystemCall *call, long file, const ElfW(Ehdr) * header) {
+  ElfW(Shdr) table = {0};
+  char names[1024];
+  call(SYS_pread64, file, &table, sizeof table, header->e_shoff + header->e_shstrndx * sizeof table);
+  if (table.sh_type != SHT_STRTAB) return false;
+  size_t wanted = table.sh_size < sizeof names ? table.sh_size : sizeof names;
+  long size = call(SYS_pread64, file, names, wanted, table.sh_offset);
+  return size > 0 && memmem(names, (size_t)size, ".noptrdata", sizeof ".noptrdata");
+}
+
 static inline bool is_static_or_go(SystemCall *call, long file, const ElfW(Ehdr) * header) {
   ElfW(Phdr) segments[32] = {0};
   char notes[512];
@@ -33,7 +44,7 @@ static inline bool is_static_or_go(SystemCall *call, long file, const ElfW(Ehdr)
     long size = call(SYS_pread64, file, notes, wanted, segments[i].p_offset);
     if (size > 0 && notes_name_go(notes, (size_t)size)) return true;
   }
-  return !is_dynamic;
+  return !is_dynamic || sections_name_go(call, file, header);
 }
 
 // Under the follower, such a program would not get its privileges.
