@@ -104,7 +104,7 @@ end
 Trace.__close = Trace.close
 
 ---@param wanted fun(pid: integer, section?: string): boolean
----@return { scripts: table[], doubts: Doubt[], counted: integer }
+---@return Covered
 function Trace:coverage(wanted)
   if self.launch.depth == "none" then return { scripts = {}, doubts = {}, counted = 0 } end
   self.reports = self.reports or require("tcm.coverage").read(self.folder, self.started)
