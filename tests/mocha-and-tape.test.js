@@ -115,7 +115,9 @@ for (const [script, declare] of [
     });
     sample.expect({ a: 'passed', b: 'failed', c: 'passed' }, ['--fresh']);
     sample.expect({ a: 'kept', b: 'stale', c: 'kept' }, ['--dry-run']);
-    sample.says(1, /FAILED test\/b\.js.*in one process/s, ['test']);
+    assert.doesNotMatch(sample.says(1, /FAILED test\/b\.js.*in one process/s, ['test']), /had a kept pass/);
+    sample.expect({ b: 'passed' }, ['b.js']);
+    sample.says(1, /b\.js had a kept pass, and failed/, ['test', '--fresh', '--retries', '1']);
     sample.edit('test/a.js', '.next()', '');
     sample.expect({ a: 'passed', b: 'passed', c: 'kept' });
     assert.doesNotMatch(sample.says(0, /3 kept/, ['test']), /in one/);

@@ -59,11 +59,13 @@ end
 ---@return boolean any
 local function fail(run, jobs, done)
   local failed = lists.filter(jobs, function(job) return done.verdicts[job.test] == false end)
-  decide.look_up(run.codebase, lists.filter(failed, function(job) return job.result.status == "passed" end))
+  local passed_apart = lists.filter(failed, function(job) return job.result.status == "passed" end)
+  for _, job in ipairs(passed_apart) do
+    job.forced = job.forced and job.held ~= nil -- A pass that it has only just earned is no kept pass that fails.
+  end
+  decide.look_up(run.codebase, passed_apart)
   for index, job in ipairs(failed) do
-    if not decide.is_stale(job) then
-      job.forced, job.result.reason = false, "it ran with the other files"
-    end
+    if not decide.is_stale(job) then job.result.reason = "it ran with the other files" end
     local output = index == 1 and done.exit.output .. IN_ONE_PROCESS
       or ("%s; see %s"):format(IN_ONE_PROCESS, failed[1].name)
     execute.conclude(run, job, { passed = false, ms = done.exit.ms / #jobs, output = output })
