@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { processesWith } = require('./support/processes.js');
-const { project } = require('./support/project.js');
+const { project, until } = require('./support/project.js');
 const { AWAITS_SAVE, projectWith, saveMeanwhile } = require('./support/runners.js');
 
 const LIB = `export interface Square { side: number }
@@ -272,28 +272,53 @@ test("a plugin's search for tsconfigs counts by the tsconfigs", (t) => {
   shapes.write({ 'src/jsconfig.json': {} }).expect({ area: 'stale', edge: 'stale' }, DRY);
 });
 
-test('a module that a plugin runs counts for every file', (t) => {
-  const shapes = sample(t, {
-    'vitest.config.js': `let server;
-      const transform = async (code) => code.replace('SIDE', (await server.ssrLoadModule('/side.js')).SIDE);
-      const plugin = { name: 'side', configureServer: (given) => void (server = given) };
-      export default { plugins: [{ ...plugin, transform: (code, id) => id.includes('area') ? transform(code) : null }] };`,
-    'side.js': 'export const SIDE = 3;',
-    'src/area.test.ts': spec(`test('area', () => expect(area({ side: SIDE })).toBe(9));`),
+for (const [way, load] of [
+  ['ssrLoadModule', 'server.ssrLoadModule'],
+  ['a module runner', 'createServerModuleRunner(server.environments.ssr, { hmr: false }).import'],
+]) {
+  test(`a module that a plugin runs through ${way} counts for every file`, (t) => {
+    const shapes = sample(t, {
+      'vitest.config.js': `import { createServerModuleRunner } from 'vite';
+        let server;
+        async function transform(code, id) {
+          if (id.endsWith('side.js')) return { code, map: { mappings: '' } };
+          if (id.includes('area')) return code.replace('SIDE', (await ${load}('/side.js')).SIDE);
+        }
+        export default { plugins: [{ name: 'side', configureServer: (given) => void (server = given), transform }] };`,
+      'side.js': 'export const SIDE = 3;',
+      'src/area.test.ts': spec(`test('area', () => expect(area({ side: SIDE })).toBe(9));`),
+    });
+    shapes.expect({ area: 'passed', edge: 'passed' });
+    shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
+    shapes.edit('side.js', '3', '4');
+    shapes.expect({ area: 'stale' }, DRY);
   });
-  shapes.expect({ area: 'passed', edge: 'passed' });
-  shapes.expect({ area: 'kept', edge: 'kept' }, DRY);
-  shapes.edit('side.js', '3', '4');
-  shapes.expect({ area: 'stale' }, DRY);
+}
+
+test('an import that an edit adds to code which never runs must go on resolving', (t) => {
+  const shapes = sample(t, {
+    ...configured({ environment: './browser.js' }),
+    'browser.js': `export default { name: 'browser', viteEnvironment: 'client', setup: () => ({ teardown() {} }) };`,
+    'src/lib.ts': `${LIB}export function later() { return null; }`,
+    'src/lazy.ts': 'export {};',
+  });
+  shapes.expect({ area: 'passed' }, ['area']);
+  shapes.edit('src/lib.ts', 'null', `import('./lazy')`);
+  shapes.expect({ area: 'passed' }, ['area']);
+  shapes.edit('src/lib.ts', `import('./lazy')`, `[import('./lazy')]`);
+  shapes.expect({ area: 'kept' }, ['area']);
+  shapes.remove('src/lazy.ts');
+  shapes.expect({ area: 'failed' }, ['area']);
 });
 
-test('a runner that starts while an edit is weighed runs what that leaves, or is ended', (t) => {
+test('a runner that starts while an edit is weighed runs what that leaves, or is ended', async (t) => {
   const shapes = sample(t);
   Object.assign(shapes.env, { TCM_SUITE_SLOTS: '2', MARK: shapes.root });
   shapes.expect({ area: 'passed', edge: 'passed' });
   shapes.edit('src/lib.ts', 'area(square: Square)', 'area(square: Readonly<Square>)');
   shapes.expect({ area: 'kept', edge: 'kept' });
-  assert.deepEqual(processesWith(`MARK=${shapes.root}`), []);
+  // Vite's own helper ends by itself, a moment after the runner.
+  await until(() => processesWith(`MARK=${shapes.root}`).length === 0);
   shapes.edit('src/lib.ts', 'square.side * 4', '4 * square.side');
   shapes.expect({ area: 'kept', edge: 'passed' });
   shapes.expect({ area: 'kept', edge: 'kept' }, DRY);

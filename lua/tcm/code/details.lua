@@ -8,6 +8,7 @@
 -- Two more are notes for a later answer, and always hold: `imports …` and `proven …`.
 local hash = require("tcm.host.hash")
 local lists = require("tcm.lists")
+local nodes = require("tcm.code.nodes")
 
 local details = { LOAD = "\tload", EXPORTS = "\texports", NOTED = ("\0"):rep(16) }
 
@@ -25,7 +26,14 @@ end
 ---@type table<string, fun(loading: Loading, name: string): string>
 local questions = {}
 
-function questions.load(loading) return loading.hash end
+-- Vite resolves the target of an `import()` as it transforms the module, whether or not that ever runs. Only a run
+-- records what a new one depends on.
+function questions.load(loading)
+  local module = loading.module
+  local mentions = module.mentions.__vite_ssr_dynamic_import__ or {}
+  local targets = lists.map(mentions, function(mention) return nodes.loaded_by(module.tree, mention) end)
+  return targets[1] and hash.of(loading.hash, table.concat(lists.sorted_keys(lists.set(targets)), "\t")) or loading.hash
+end
 
 function questions.name(loading, name)
   local module = loading.module

@@ -25,7 +25,10 @@ class Sources {
 
   /** @param {any} vitest */
   constructor(vitest) {
-    for (const server of servers(vitest)) this.#expectReads(server);
+    for (const server of servers(vitest)) {
+      this.#expectReads(server);
+      if (server.fetchModule) this.#watchRunners(server);
+    }
     for (const { vite } of allProjects(vitest)) this.#watchOwnLoads(vite);
     this.#hideReads();
     beforeModules(({ id }) => touch(fileOf(id)));
@@ -48,6 +51,16 @@ class Sources {
     const { ssrLoadModule } = vite;
     vite.ssrLoadModule = (/** @type {unknown[]} */ ...args) =>
       ssrLoadModule(...args).finally(() => [...vite.moduleGraph.fileToModulesMap.keys()].filter(isOwn).forEach(touch));
+  }
+
+  /** @param {any} environment whose `fetchModule` serves the module runners of plugins. Vitest's workers don't call it. */
+  #watchRunners(environment) {
+    const { fetchModule } = environment;
+    environment.fetchModule = async (/** @type {unknown[]} */ ...args) => {
+      const fetched = await fetchModule.apply(environment, args);
+      if (fetched.file && isOwn(fetched.file)) touch(fetched.file);
+      return fetched;
+    };
   }
 
   /** Hides one read for each load: a plugin that reads the same file again is seen. */
