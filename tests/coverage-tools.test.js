@@ -119,5 +119,9 @@ test("Node's own report is shown, and results stay fine", (t) => {
 
 test('a coverage tool that is not installed is left out, and named', (t) => {
   const sample = sampleWith(t, 'istanbul cover _mocha', DECLARE.mocha);
-  sample.says(0, /coverage of sample is left out: .*istanbul/, ['test', '--fresh']);
+  // Debian's npm brings an istanbul along.
+  fs.mkdirSync(sample.path('../bin'));
+  fs.symlinkSync(process.execPath, sample.path('../bin/node'));
+  const env = { PATH: sample.path('../bin') };
+  sample.says(0, /coverage of sample is left out: .*istanbul/, ['test', '--fresh'], { env });
 });

@@ -160,6 +160,7 @@ test('HOME counts only if a test asks for it, or it holds modules', (t) => {
 });
 
 test('a pass holds for a user who may not enter the home in which it was made', ROOT, (t) => {
+  if (spawnSync(process.execPath, ['--version'], { uid: 5002, gid: 5002 }).error) return t.skip('Node is private');
   const machine = project(t);
   const [ann, bob] = ['ann', 'bob'].map((user) => {
     const checkout = machine.beside(`${user}/clone`, { ...HOMELY, 'package.json': machine.read('package.json') });
