@@ -34,6 +34,7 @@ target_compile_definitions(tcm-host PRIVATE TCM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tcm-host PUBLIC vendor)
 if(TCM_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_definitions(tcm-host PRIVATE TCM_SANITIZE)
   target_compile_options(tcm-host PUBLIC ${sanitizers} -fno-omit-frame-pointer -g)
   # Linked in, the runtime comes before a preloaded probe, as it insists on.
   target_link_options(tcm-host PUBLIC ${sanitizers} $<$<C_COMPILER_ID:GNU>:-static-libasan -static-libubsan>)

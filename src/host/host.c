@@ -1,5 +1,6 @@
 #include "host/host.h"
 
+#include "host/allocator.h"
 #include "host/embedded.h"
 
 #include <fcntl.h>
@@ -82,7 +83,7 @@ static void prepare_heap(void) {
 lua_State *host_open(void) {
   // Still reachable at exit: the system frees it faster than lua_close would.
   static lua_State *volatile state;
-  lua_State *L = state = luaL_newstate();
+  lua_State *L = state = lua_newstate(allocate_for_lua, NULL);
   if (!L) return NULL;
   // Stopped while starting, which is all that most runs do. tcm.async restarts it at the first wait.
   lua_gc(L, LUA_GCSTOP);
