@@ -3,9 +3,9 @@ local async = require("tcm.async")
 local defer = require("tcm.defer")
 local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
+local order = require("tcm.testing.order")
 local process = require("tcm.process")
 local slots = require("tcm.slots")
-local uv = require("luv")
 
 ---One call of `tcm test`, as its later steps see it.
 ---@class TestRun
@@ -13,20 +13,6 @@ local uv = require("luv")
 ---@field options table
 ---@field stopped Signal fires when no more tests are to start
 ---@field running table<Job, true> those that run in a process of their own
-
----Tests that never ran go first, as they may be the longest; among them, a larger file is the best guess.
----@param root string
----@param jobs Job[]
----@return Job[]
-local function longest_first(root, jobs)
-  local weights, sorted = {}, lists.concat(jobs)
-  for _, job in ipairs(jobs) do
-    local stat = not job.result.expected_ms and uv.fs_stat(root .. "/" .. job.test.file)
-    weights[job] = job.result.expected_ms or 2 ^ 40 + (stat and stat.size or 0)
-  end
-  table.sort(sorted, function(a, b) return weights[a] > weights[b] or weights[a] == weights[b] and a.name < b.name end)
-  return sorted
-end
 
 ---@param run TestRun
 ---@param what string
@@ -57,14 +43,18 @@ local function is_batched(job) return job.test.plan.runner.batch ~= nil and not 
 ---@return Job[][] units those of several tests first, while all slots are free
 local function units_of(run, jobs)
   local groups, keys = lists.group(
-    longest_first(run.codebase.root, jobs),
+    order.longest_first(run.codebase.root, jobs),
     function(job) return (is_batched(job) or job.test.plan.serial == true) and job.test.plan or job end
   )
   local batches, singles = {}, {}
   for _, key in ipairs(keys) do
-    table.insert(#groups[key] > 1 and batches or singles, groups[key])
+    if #groups[key] > 1 then
+      table.insert(batches, groups[key])
+    else
+      table.insert(singles, groups[key][1])
+    end
   end
-  return lists.concat(batches, singles)
+  return lists.concat(batches, lists.map(order.spread(singles, slots.budget()), function(job) return { job } end))
 end
 
 ---@param held Slot[]
