@@ -30,23 +30,24 @@ async function timeToFirstTest() {
   return ms;
 }
 
-(async () => {
-  for (let version = 1; version <= 8; version++) {
-    edit(version);
-    tcm(root, 'test');
-  }
-  const megabytes = fs.statSync(`${state}/codebase.sqlite`).size / 1e6;
-  row(`The store, ${path.basename(root)}, 8 versions`, `${megabytes.toFixed(1)} MB`, '', '');
-
+/** After edits that no run has met. */
+async function compareFirstTest(store) {
   const times = [];
   for (let version = 9; version < 20; version++) {
     edit(version);
     times.push(await timeToFirstTest());
   }
-  compare(
-    'One edit, to the start of the first test',
-    median(times),
-    'a start of Node',
-    hyperfine(root, 30, 'node -e 0')[0],
-  );
+  const [nodeMs] = hyperfine(root, 30, 'node -e 0');
+  compare(`One edit, to the start of the first test, with ${store}`, median(times), 'a start of Node', nodeMs);
+}
+
+(async () => {
+  for (let version = 1; version <= 8; version++) {
+    edit(version);
+    tcm(root, 'test');
+    if (version === 1) await compareFirstTest('one version kept');
+  }
+  const megabytes = fs.statSync(`${state}/codebase.sqlite`).size / 1e6;
+  row(`The store, ${path.basename(root)}, 8 versions`, `${megabytes.toFixed(1)} MB`, '', '');
+  await compareFirstTest('eight');
 })();

@@ -143,9 +143,10 @@ end
 ---@param topic string
 ---@return string
 local function note_in(recorded, topic)
-  local prefix = "\t" .. topic .. "\t"
+  local pattern = "^\t" .. topic .. "\t(.*)"
   for detail in pairs(recorded) do
-    if detail:sub(1, #prefix) == prefix then return detail:sub(#prefix + 1) end
+    local note = detail:match(pattern)
+    if note then return note end
   end
   return ""
 end

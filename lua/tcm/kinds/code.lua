@@ -1,4 +1,7 @@
 -- A module of the codebase, by the parts of it that a run used. tcm.code makes these, and tcm.code.details lists them.
+local changed = require("tcm.code.changed")
+local details = require("tcm.code.details")
+local modules = require("tcm.code.module")
 
 local WITHOUT_NAME = { load = "what loading %s does", exports = "the set of exports of %s" }
 
@@ -6,7 +9,7 @@ local WITHOUT_NAME = { load = "what loading %s does", exports = "the set of expo
 ---@return string? name
 ---@return string question
 local function split(detail)
-  local name, question = require("tcm.code.details").split(detail)
+  local name, question = details.split(detail)
   return name ~= "" and name or nil, question
 end
 
@@ -15,7 +18,7 @@ end
 ---@param detail string
 ---@return string place where in its definition a region lies now, if that says more than the definition's name
 local function place_of(codebase, name, detail)
-  local module = require("tcm.code.module").of_file(codebase, name)
+  local module = modules.of_file(codebase, name)
   local region = module and module.by_key[detail]
   if not (module and region) then return "" end
   local is_definition = region.parent == 0 and not region.branch and not detail:find("^%x%x%x%x%x%x%x%x\t!")
@@ -28,11 +31,11 @@ end
 return {
   stamped_as = "content",
 
-  prepare = function(codebase, changes) require("tcm.code.changed").prepare(codebase, changes) end,
+  prepare = changed.prepare,
 
   answer = function(codebase, change, detail)
-    local now = require("tcm.code.changed").of(codebase, change)
-    return now and require("tcm.code.details").answer(now.loading, detail)
+    local now = changed.of(codebase, change)
+    return now and details.answer(now.loading, detail)
   end,
 
   confirm = function(codebase, changes) return require("tcm.code.confirm").changes(codebase, changes) end,
@@ -43,7 +46,7 @@ return {
   end,
 
   describe = function(file, detail, codebase)
-    if not detail or require("tcm.code.changed").counts_whole[file] then return file end
+    if not detail or changed.counts_whole[file] then return file end
     local name, question = split(detail)
     if not name then return (WITHOUT_NAME[question] or "%s"):format(file) end
     if question == "link" then return ("the export %s#%s"):format(file, name) end

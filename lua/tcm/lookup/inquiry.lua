@@ -25,6 +25,7 @@ local PROBLEMS = { broken = " no longer loads", meddles = " now changes a built-
 ---@field private witnesses table<RunHeader, string>
 ---@field private changes table<RunHeader, StoredChange[]> none for a damaged run
 ---@field private differing table<Change, string[]>
+---@field private suspects table<string, string> by name, a detail that has differed
 local Inquiry = {}
 Inquiry.__index = Inquiry
 
@@ -58,7 +59,8 @@ function inquiry.open(codebase, look, claims, witnesses)
       changes[run] = is_whole and found or nil
     end
   end
-  local self = { codebase = codebase, claims = claims, witnesses = witnesses, changes = changes, differing = {} }
+  local self = { codebase = codebase, claims = claims, witnesses = witnesses, changes = changes }
+  self.differing, self.suspects = {}, {}
   return setmetatable(self, Inquiry)
 end
 
@@ -119,6 +121,21 @@ function Inquiry:differing_details(change)
   return self.differing[change]
 end
 
+---One of those details. What was in one run's way is likely to be in the next one's, and spares it the other questions.
+---@private
+---@param change Change
+---@return string?
+function Inquiry:differing_detail(change)
+  local suspect = not self.differing[change] and self.suspects[change.name]
+  local recorded = change.details[suspect]
+  if suspect and recorded and kinds[change.kind].answer(self.codebase, change, suspect) ~= recorded then
+    return suspect
+  end
+  local detail = self:differing_details(change)[1]
+  self.suspects[change.name] = detail or self.suspects[change.name]
+  return detail
+end
+
 ---The first thing found in the way of a run, or nil if it holds.
 ---@param run RunHeader
 ---@return Obstacle?
@@ -128,7 +145,7 @@ function Inquiry:obstacle(run)
   local whole = lists.find(changes, counts_whole) or lists.find(changes, function(change) return not change.details end)
   if whole then return { change = whole } end
   for _, change in ipairs(changes) do
-    local detail = self:differing_details(change)[1]
+    local detail = self:differing_detail(change)
     if detail then return { change = change, detail = detail } end
   end
 end

@@ -56,6 +56,7 @@ end
 function testing.run(codebase, options)
   local began = async.now()
   local tests, built = choose(codebase, options)
+  local built_at = store.now()
   local _output <close> = require("tcm.builds").hold()
   local _early <close> = allow_early_starts(options)
   local jobs = decide.jobs(built, tests, options)
@@ -69,7 +70,7 @@ function testing.run(codebase, options)
     require("tcm.testing.confirm")(built, lists.filter(jobs, decide.is_unconfirmed))
     events.emit { type = "planned", results = results }
   else
-    local run = { codebase = built, options = options, stopped = async.signal(), running = {} }
+    local run = { codebase = built, options = options, built_at = built_at, stopped = async.signal(), running = {} }
     run_stale(run, jobs, results)
     local has_wholes = lists.find(tests, function(test) return test.plan.coverage or test.plan.company end)
     if has_wholes and not options.watch then require("tcm.testing.whole").after(run, jobs, results) end

@@ -6,11 +6,13 @@ local lists = require("tcm.lists")
 local order = require("tcm.testing.order")
 local process = require("tcm.process")
 local slots = require("tcm.slots")
+local world = require("tcm.host.world")
 
 ---One call of `tcm test`, as its later steps see it.
 ---@class TestRun
 ---@field codebase Codebase
 ---@field options table
+---@field built_at integer when all that comes before the tests had run, in ms since 1970
 ---@field stopped Signal fires when no more tests are to start
 ---@field running table<Job, true> those that run in a process of their own
 
@@ -132,7 +134,8 @@ local function schedule(run, jobs)
   for _, plan in ipairs(select(2, lists.group(jobs, plan_of))) do
     if plan.runner.prepare then plan.runner.prepare(run.codebase, plan) end
   end
-  require("tcm.host.world").settle()
+  -- What was written before the run must not seem to have changed during it. Deciding has mostly taken long enough.
+  if world.now() // 1000000 <= run.built_at then world.settle() end
   async.context().test_run = run
   local tasks = {}
   local function finish()
