@@ -125,19 +125,10 @@ test('runs that pack at once all write the whole tarball', async (t) => {
   assert.equal(data.length, 5e6);
 });
 
-test("npm's hooks run around the packing, which takes what they have made", (t) => {
-  const scripts = {
-    prepack: 'cp package.json ../saved; sed -i s/nothing/dist/ package.json',
-    prepare: 'mkdir -p dist; cp source.js dist/$npm_lifecycle_event.js',
-    postpack: 'cp ../saved package.json; rm -r dist',
-  };
-  const sample = project(t, { 'package.json': { ...MANIFEST, files: ['nothing'], scripts }, 'source.js': '' });
-  const manifest = sample.read('package.json');
-  assert.deepEqual(packed(sample), ['dist/prepare.js', 'package.json']);
-  assert.deepEqual(packed(sample), ['dist/prepare.js', 'package.json']);
-  assert.equal(sample.read('package.json'), manifest);
-  sample.remove('source.js');
-  sample.says(2, /the prepack of sample failed/, ['pack']);
+test('prepack is not run, and that is said', (t) => {
+  const sample = project(t, { 'package.json': { ...MANIFEST, scripts: { prepack: 'touch ran' } } });
+  sample.says(0, /does not run the prepack script/, ['pack']);
+  assert.ok(!fs.existsSync(sample.path('ran')));
 });
 
 test("an ignore file or a folder that can't be read stops the packing", (t) => {

@@ -96,32 +96,26 @@ function builds.before(codebase, plans)
   builds.settle()
 end
 
----Runs those of a package's scripts that it has, as npm would. They are one step, so that what one removes and the
----next makes again counts as made.
----@param codebase Codebase
----@param package Package
----@param what string for messages
----@param names string[]
-function builds.scripts(codebase, package, what, names)
-  local scripts = lists.map(names, function(name)
-    local script = packages.script(package, name)
-    return script and script:find("%S") and ("(export npm_lifecycle_event=%s\n%s\n)"):format(name, script) or nil
-  end)
-  if #scripts == 0 then return end
-  run_in_turn(codebase, {
-    name = ("the %s of %s"):format(what, package.name),
-    script = table.concat(scripts, " && "),
-    folder = package.folder,
-    env = packages.environment(package, what),
-  })
-end
-
 ---Runs a package's `build` script, if it has one, as `npm run build` would.
 ---@param codebase Codebase
 ---@param package Package
 function builds.package(codebase, package)
   if not packages.script(package, "build") then return end
-  builds.scripts(codebase, package, "build", { "prebuild", "build", "postbuild" })
+
+  -- One step, so that what `prebuild` removes and `build` makes again counts as made.
+  local scripts = {}
+  for _, name in ipairs { "prebuild", "build", "postbuild" } do
+    local script = packages.script(package, name)
+    if script and script:find("%S") then
+      table.insert(scripts, ("(export npm_lifecycle_event=%s\n%s\n)"):format(name, script))
+    end
+  end
+  run_in_turn(codebase, {
+    name = "the build of " .. package.name,
+    script = table.concat(scripts, " && "),
+    folder = package.folder,
+    env = packages.environment(package, "build"),
+  })
 end
 
 return builds

@@ -5,7 +5,7 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { TCM } = require('../support/project.js');
+const { TCM, median } = require('./measure.js');
 
 const RUNS = Number(process.env.RUNS ?? 5);
 
@@ -24,7 +24,7 @@ function measure(cwd, command) {
     names = execFileSync('tar', ['tzf', tarball], { cwd: out, encoding: 'utf8' }).trimEnd().split('\n').sort();
     fs.rmSync(out, { recursive: true });
   }
-  return { ms: times.sort((a, b) => a - b)[RUNS >> 1], names };
+  return { ms: median(times), names };
 }
 
 console.log('| Package | Files | Same files | `npm pack` | `tcm pack` | Share |\n|---|---|---|---|---|---|');

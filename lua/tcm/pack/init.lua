@@ -4,7 +4,6 @@ local contents = require("tcm.pack.contents")
 local errors = require("tcm.errors")
 local files = require("tcm.files")
 local hash = require("tcm.host.hash")
-local json = require("tcm.json")
 local lists = require("tcm.lists")
 local made = require("tcm.made")
 local packages = require("tcm.packages")
@@ -53,13 +52,14 @@ local function packed_files(codebase, package, without)
   return lists.map(lists.sorted_keys(by_name), function(name) return by_name[name] end)
 end
 
----Packs a package's files as they are, once for their contents.
+---Packs a package, once for its contents. One with commands is built first, as it is for its suites.
 ---@param codebase Codebase
 ---@param package Package
 ---@param without? string a file to leave out: where the tarball is going
 ---@return string tarball in the state folder
-local function pack_files(codebase, package, without)
+function pack.make(codebase, package, without)
   local name = pack.file_name(package)
+  if next(packages.commands(package)) then builds.package(codebase, package) end
   local packed = packed_files(codebase, package, without)
   local folder = made.folder(codebase.state_dir, hash.of("tarball", name, contents.hash(packed)), function(draft)
     local writer <close> = made.check(tarball.create(draft .. "/" .. name))
@@ -71,23 +71,6 @@ local function pack_files(codebase, package, without)
   return folder .. "/" .. name
 end
 
----A package with commands is built before it is packed, as it is for its suites.
----@param codebase Codebase
----@param package Package
-local function build_commands(codebase, package)
-  if next(packages.commands(package)) then builds.package(codebase, package) end
-end
-
----A pack to test. It is made without npm's hooks, which may rewrite files that other stages are reading.
----@param codebase Codebase
----@param package Package
----@param without? string a file to leave out: where the tarball is going
----@return string tarball in the state folder
-function pack.make(codebase, package, without)
-  build_commands(codebase, package)
-  return pack_files(codebase, package, without)
-end
-
 ---Puts a copy of a tarball at a path, whole or not at all.
 ---@param made_tarball string
 ---@param out string
@@ -95,18 +78,6 @@ function pack.save(made_tarball, out)
   local written, message = files.write(out, made.check(files.read(made_tarball)))
   -- The system's message goes on to name the draft.
   if not written then errors.mistake("can't write %s: %s", out, (tostring(message):gsub(": /.*", ""))) end
-end
-
----Writes a pack to publish, between the hooks that `npm pack` runs.
----@param codebase Codebase
----@param package Package
----@param out string
-function pack.write(codebase, package, out)
-  build_commands(codebase, package)
-  builds.scripts(codebase, package, "prepack", { "prepack", "prepare" })
-  local prepared = lists.merge(package, { manifest = json.read(package.folder .. "/package.json") })
-  pack.save(pack_files(codebase, prepared, out), out)
-  builds.scripts(codebase, package, "postpack", { "postpack" })
 end
 
 ---Builds and packs the named apps of the root's package, or else the package and all of them.
