@@ -29,6 +29,14 @@ function batch.glue(codebase, plan, script)
   return launch.node(plan, lists.concat({ file }, launch.expand(codebase, plan, plan.args)))
 end
 
+---Where the glue remembers pure steps of transforms (src/runners/batch/memo.cjs).
+---@param codebase Codebase
+---@return string
+function batch.memo_folder(codebase)
+  local hash = require("tcm.host.hash")
+  return ("%s/memo-%s"):format(require("tcm.scratch").folder(), hash.hex(hash.of(codebase.root)))
+end
+
 ---A script's answer: its last line of JSON, among whatever the configuration or the runner printed.
 ---@param stdout string
 ---@return table?
@@ -87,6 +95,7 @@ local function transform(codebase, plan, via, names)
   local command = batch.glue(codebase, plan, "transform")
   -- Most of a transform's time goes to loading the runner. Node 22 and later can cache that.
   command.env.NODE_COMPILE_CACHE = require("tcm.scratch").folder() .. "/compiled"
+  command.env.TCM_MEMO = batch.memo_folder(codebase)
   command.input, command.split = json.encode { via = via, files = files }, true
   command.timeout_ms, command.output_limit = 120e3 + 1e3 * #files, 1 << 30
   local exit = require("tcm.process").run(command)

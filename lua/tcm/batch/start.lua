@@ -26,6 +26,7 @@ Start.__index = Start
 local function new(codebase, plan, depth, env)
   local command, mailbox, request = batch.glue(codebase, plan, "run"), Mailbox.new(), Mailbox.new()
   local own = { TCM_COVERAGE = "sections", TCM_MESSAGES = mailbox.file, TCM_REQUEST = request.file }
+  own.TCM_MEMO = batch.memo_folder(codebase)
   command.env = lists.merge(command.env, env, own)
   command = lists.merge(command, { depth = depth, split = true, output_limit = 1 << 20 })
   return setmetatable({ codebase = codebase, command = command, mailbox = mailbox, request = request }, Start)

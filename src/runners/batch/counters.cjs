@@ -1,7 +1,7 @@
 // A runner's own coverage tool wants V8's counters, of which there is one set. It gets copies of the probe's takes.
 'use strict';
 const { Session } = require('node:inspector');
-const { callerOf } = require('./main-process.cjs');
+const { callerOf } = require('./caller.cjs');
 const { probe } = require('./probe.cjs');
 
 const TOOLS = /\/node_modules\/(collect-v8-coverage|@vitest\/coverage-v8)\//;

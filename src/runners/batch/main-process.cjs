@@ -2,28 +2,11 @@
 // project's configuration, which runs there too, may want more of both.
 'use strict';
 const fs = require('node:fs');
+const { callerOf } = require('./caller.cjs');
 const { RUNNERS, probe, touch } = require('./probe.cjs');
 
 const { statSync } = fs;
 let isActing = false;
-
-/**
- * The file whose code made the running call of `callee`.
- * @param {Function} callee
- */
-function callerOf(callee) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, {
-    stackTraceLimit: 3,
-    prepareStackTrace: (/** @type {unknown} */ _, /** @type {unknown} */ frames) => frames,
-  });
-  /** @type {{ stack: NodeJS.CallSite[] }} */
-  const holder = { stack: [] };
-  Error.captureStackTrace(holder, callee);
-  const files = holder.stack.map((frame) => frame.getFileName() ?? '');
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return files.find((file) => file && !file.includes('/node_modules/graceful-fs/')) ?? '';
-}
 
 /**
  * Runs `work` as any program: all that it learns counts.
@@ -80,4 +63,4 @@ function actAsRunner() {
   return () => probe.transformer((isActing = false));
 }
 
-module.exports = { actAsRunner, callerOf, exactly };
+module.exports = { actAsRunner, exactly };

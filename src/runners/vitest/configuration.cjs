@@ -2,7 +2,8 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
-const { actAsRunner, callerOf, exactly } = require('../batch/main-process.cjs');
+const { callerOf } = require('../batch/caller.cjs');
+const { actAsRunner, exactly } = require('../batch/main-process.cjs');
 const { probe, touch } = require('../batch/probe.cjs');
 const { allProjects, open } = require('./open.cjs');
 

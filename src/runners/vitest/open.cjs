@@ -53,4 +53,13 @@ function allProjects(vitest) {
   return [...new Set([vitest.getRootProject(), ...vitest.projects])];
 }
 
-module.exports = { allProjects, load, open };
+/**
+ * Vite's servers, of which projects may share one.
+ * @param {any} vitest
+ * @returns {any[]}
+ */
+function allServers(vitest) {
+  return [...new Set(allProjects(vitest).map(({ vite }) => vite))];
+}
+
+module.exports = { allProjects, allServers, load, open, resolve };

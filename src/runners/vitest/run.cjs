@@ -1,12 +1,14 @@
 // Runs a batch of test files with the project's own Vitest.
 'use strict';
 const { batchRequest, main, send } = require('../batch/channel.cjs');
+const memo = require('../batch/memo.cjs');
 const { awaitTurn, probe } = require('../batch/probe.cjs');
 const { showCandidates } = require('./candidates.cjs');
 const { follow, openFollowed } = require('./configuration.cjs');
-const { allProjects, load } = require('./open.cjs');
+const { allProjects, allServers, load } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
 const { Sources } = require('./sources.cjs');
+const { rememberEsbuild, rememberLastStep } = require('./steps.cjs');
 
 /** @typedef {import('../batch/channel.cjs').BatchRequest} BatchRequest */
 
@@ -107,6 +109,8 @@ async function arrangeCoverage(vitest, { whole }) {
 
 main(async () => {
   follow();
+  probe.ignore({ path: memo.folder });
+  rememberEsbuild();
   await load();
   awaitTurn();
   const batch = batchRequest();
@@ -127,8 +131,9 @@ main(async () => {
   const pools = vitest.projects.flatMap((/** @type {any} */ { config }) => [config.pool, config.poolMatchGlobs ?? []]);
   probe.sharing(/threads/i.test(pools.join()));
   if (parseInt(api.viteVersion) >= 8) {
-    new Set(allProjects(vitest).flatMap(({ vite }) => Object.values(vite.environments))).forEach(showCandidates);
+    for (const vite of allServers(vitest)) Object.values(vite.environments).forEach(showCandidates);
   }
+  rememberLastStep(vitest);
   const sources = new Sources(vitest);
   reporter.beforeFinish = () => sources.report();
   try {

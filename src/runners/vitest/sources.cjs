@@ -4,17 +4,17 @@
 const fs = require('node:fs');
 const { send } = require('../batch/channel.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
-const { allProjects } = require('./open.cjs');
+const { allServers } = require('./open.cjs');
 const { beforeModules, fileOf } = require('./wrapper.cjs');
 
 /**
  * The parts of Vite that serve the workers. Those of Vitest's own environments serve the global set-up and the like.
  * @param {any} vitest
- * @returns {Set<any>}
+ * @returns {any[]}
  */
 function servers(vitest) {
-  const all = allProjects(vitest).flatMap(({ vite }) => Object.values(vite.environments ?? { vite }));
-  return new Set(all.filter((server) => !server.name?.startsWith('__vitest')));
+  const all = allServers(vitest).flatMap((vite) => Object.values(vite.environments ?? { vite }));
+  return all.filter((server) => !server.name?.startsWith('__vitest'));
 }
 
 class Sources {
@@ -29,7 +29,7 @@ class Sources {
       this.#expectReads(server);
       if (server.fetchModule) this.#watchRunners(server);
     }
-    for (const { vite } of allProjects(vitest)) this.#watchOwnLoads(vite);
+    for (const vite of allServers(vitest)) this.#watchOwnLoads(vite);
     this.#hideReads();
     beforeModules(({ id }) => touch(fileOf(id)));
   }

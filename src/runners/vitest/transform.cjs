@@ -3,12 +3,15 @@
 const { answer, main, transformRequest } = require('../batch/channel.cjs');
 const { withoutCounters, withoutSourceMap } = require('../batch/texts.cjs');
 const { open } = require('./open.cjs');
+const { rememberEsbuild, rememberLastStep } = require('./steps.cjs');
 const { TAIL, parseVia } = require('./wrapper.cjs');
 
 main(async () => {
   const { via, files } = transformRequest();
   const { name, environment, instrumented, head } = parseVia(via);
+  rememberEsbuild();
   const { api, vitest, major } = await open();
+  rememberLastStep(vitest);
   const project = vitest.projects.find((/** @type {any} */ each) => each.name === name);
   if (instrumented) await vitest.initCoverageProvider();
 
