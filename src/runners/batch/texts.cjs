@@ -2,6 +2,8 @@
 'use strict';
 
 const SOURCE_MAP = '\n//# sourceMappingURL=data:';
+/** With none of these after it, what looks like a comment is not inside a string or another comment. */
+const CLOSERS = ['`', '"', "'", '*'];
 const DECLARATION = /^function (cov_\w+)\(\) \{\n([^]*?\n) {2}var coverage = global\[gcv\]/m;
 
 /**
@@ -21,15 +23,19 @@ function withoutCounters(text) {
 }
 
 /**
- * The text without its inline source map, which is most of its bytes and none of its code.
+ * The text without its inline source map, which is most of its bytes and none of its code, and the runner's other notes
+ * after that.
  * @param {string} text a module's, with or without its wrapper
  */
 function withoutSourceMap(text) {
-  const start = text.lastIndexOf(SOURCE_MAP);
-  if (start < 0) return text;
-  const end = text.indexOf('\n', start + 1);
-  const rest = end < 0 ? '' : text.slice(end);
-  return /^[\s}]*$/.test(rest) ? text.slice(0, start) + rest : text;
+  // From the start, since the code is the shorter part.
+  for (let start = text.indexOf(SOURCE_MAP); start >= 0; start = text.indexOf(SOURCE_MAP, start + 1)) {
+    const rest = text.slice(start);
+    if (CLOSERS.some((closer) => rest.includes(closer))) continue;
+    const code = rest.split('\n').filter((line) => !line.startsWith('//# '));
+    if (code.every((line) => /^[\s}]*$/.test(line))) return text.slice(0, start) + code.join('\n');
+  }
+  return text;
 }
 
 module.exports = { withoutCounters, withoutSourceMap };
