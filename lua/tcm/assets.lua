@@ -47,7 +47,7 @@ end
 function assets.library()
   if not library then
     local fd = assert(require("tcm.host.process").memory_file(embedded.get(LIBRARY)))
-    library = ("/proc/%d/fd/%d"):format(uv.os_getpid(), fd)
+    library = files.by_descriptor(fd)
   end
   return library
 end

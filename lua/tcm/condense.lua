@@ -47,13 +47,14 @@ end
 
 ---A run's inputs, fewer and no weaker.
 ---@param world World
----@param observation Observation
+---@param all Dependency[]
+---@param started integer when the run did
 ---@return Dependency[]
-return function(world, observation)
+return function(world, all, started)
   local inputs, seen, added = {}, {}, {}
-  for _, input in ipairs(observation.inputs) do
+  for _, input in ipairs(all) do
     local name = input.kind == "type" and package_folder(input.name)
-    if name and seen[name] == nil then seen[name] = look_at(world, name, observation.started) or false end
+    if name and seen[name] == nil then seen[name] = look_at(world, name, started) or false end
     local folder = name and seen[name]
     if not (folder and settles(world, folder, input)) then
       inputs[#inputs + 1] = input

@@ -83,6 +83,11 @@ function files.private_folder(folder)
   return true
 end
 
+---The path by which other processes can open what this one has open.
+---@param fd integer
+---@return string
+function files.by_descriptor(fd) return ("/proc/%d/fd/%d"):format(uv.os_getpid(), fd) end
+
 ---Iterates over a folder's names and their types. A missing folder is empty.
 ---@param folder string
 ---@return fun(): string?, string?

@@ -105,4 +105,19 @@ function lists.merge(...)
   return merged
 end
 
+---Whether two values are the same, or are tables with equal fields. They must hold no cycle.
+---@param a any
+---@param b any
+---@return boolean
+function lists.are_equal(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
+  for key, value in pairs(a) do
+    if value ~= b[key] and not lists.are_equal(value, b[key]) then return false end
+  end
+  for key in pairs(b) do
+    if a[key] == nil then return false end
+  end
+  return true
+end
+
 return lists

@@ -3,6 +3,7 @@ local literal = require("tcm.literal")
 
 local path = {}
 
+local SLASH = ("/"):byte()
 -- Stands for a checkout's root in a text.
 local ROOT = "\0root\0"
 
@@ -12,7 +13,7 @@ function path.parent(file) return file:match("^(.+)/[^/]*$") or (file:sub(1, 1) 
 
 ---@param file string
 ---@return string
-function path.base(file) return file:match("[^/]*$") end
+function path.base(file) return file:match("^.*/(.*)") or file end
 
 ---Without `.`, `..`, or doubled and closing slashes.
 ---@param file string
@@ -42,8 +43,8 @@ function path.resolve(folder, file) return path.normalize(file:sub(1, 1) == "/" 
 ---@return string?
 function path.inside(folder, file)
   if file == folder then return "." end
-  local prefix = folder == "/" and folder or folder .. "/"
-  return file:sub(1, #prefix) == prefix and file:sub(#prefix + 1) or nil
+  local slash = folder == "/" and 1 or #folder + 1
+  return file:byte(slash) == SLASH and file:sub(1, #folder) == folder and file:sub(slash + 1) or nil
 end
 
 ---A text as it would be in any checkout. Only whole paths count: `/srv/app` and `/app2` are not in `/app`.

@@ -1,4 +1,5 @@
 -- Divides what a batch did among its files. Each gets its own section, and what the runner did outside all sections.
+local condense = require("tcm.condense")
 local lists = require("tcm.lists")
 local names = require("tcm.names")
 local pragmas = require("tcm.kinds.pragmas")
@@ -72,6 +73,7 @@ function Observations.new(trace, progress, layers)
     common = layers:complete(common, outside.doubts)
     if progress.has_cached then layers:keep(common, outside) end
   end
+  common = condense(codebase.world, common, outside.started)
   local self = { trace = trace, progress = progress, outside = outside, common = common, particular = particular }
   self.sources = sources
   return setmetatable(self, Observations)

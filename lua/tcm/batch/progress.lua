@@ -39,6 +39,7 @@ local path = require("tcm.path")
 ---@field consulted table<string, true> the sources that a checker of types read unseen
 ---@field uncompiled? string[] modules that the runner read unseen, and had not compiled when it last told
 ---@field has_cached? boolean the runner has written to the batch's layer of its cache
+---@field package reported table<BatchFile, ThreadId> the workers that have lately written all their coverage
 ---@field planned? boolean the runner has chosen its files
 ---@field checks_types? boolean its main process judges test files by their text
 ---@field coverage? boolean set if the runner was to report its coverage: whether it does
@@ -67,6 +68,10 @@ function handlers.finished(_, message, file)
   file.finished, file.passed = file.parts == 0, file.passed and message.passed
   file.skipped = file.skipped or message.skipped
   table.insert(file.output, message.output)
+end
+
+function handlers.reported(progress, message, file)
+  if file then progress.reported[file] = { pid = math.floor(message.pid), id = math.floor(message.threadId) } end
 end
 
 function handlers.error(progress, message, file)
@@ -113,6 +118,7 @@ function handlers.coverage(progress, message) progress.coverage = message.report
 ---@return Progress
 function Progress.new(codebase, tests)
   local self = { codebase = codebase, files = {}, errors = {}, imports = {}, inputs = {}, checked = {}, consulted = {} }
+  self.reported = {}
   for file, test in pairs(tests) do
     self.files[file] = { test = test, parts = 0, running = 0, passed = true, ms = 0, output = {}, checked = {} }
   end
@@ -127,6 +133,13 @@ function Progress:hear(line)
   local file = self.files[message.file]
   handlers[message.type](self, message, file)
   return message.type, file
+end
+
+---@return table<BatchFile, ThreadId> # the files whose workers have reported since the last call
+function Progress:take_reported()
+  local reported = self.reported
+  self.reported = {}
+  return reported
 end
 
 return Progress

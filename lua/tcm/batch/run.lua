@@ -8,6 +8,7 @@ local events = require("tcm.events")
 local launch = require("tcm.runners.launch")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
+local rehearse = require("tcm.batch.rehearsal")
 local uv = require("luv")
 
 local POLL_MS = 50
@@ -43,6 +44,14 @@ local function read_messages(round, mailbox)
     elseif file and type == "finished" and file.finished then
       round.run.ran(file.test, file.passed, file.ms)
     end
+  end
+end
+
+---@param round Round
+---@param trace Trace
+local function rehearse_reported(round, trace)
+  for file, thread in pairs(round.progress:take_reported()) do
+    if file.passed and not (file.test.narrowed or round.is_cut) then rehearse(trace, file.test, thread) end
   end
 end
 
@@ -87,6 +96,7 @@ local function start_and_follow(codebase, plan, round)
     local ended = task.ended.values
     read_messages(round, start.mailbox)
     if not (ended or round.is_cut) then cut_if_due(round, start.command) end
+    rehearse_reported(round, assert(start.trace))
   until ended
   return task:join()
 end

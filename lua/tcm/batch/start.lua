@@ -13,6 +13,7 @@ local USUAL_DEPTH = "blocks"
 ---@field mailbox Mailbox for the runner's messages
 ---@field private request Mailbox
 ---@field command TracedLaunch
+---@field trace? Trace once it runs
 ---@field private codebase Codebase
 ---@field private standby? Standby
 local Start = {}
@@ -64,7 +65,8 @@ function Start:run(request)
   local standby = self.standby
   self.standby = nil
   self.request:put(json.encode(request))
-  return standby and standby:run() or trace.run(self.codebase, self.command)
+  self.trace = standby and standby.trace or trace.new(self.codebase, self.command)
+  return (standby or self.trace):run()
 end
 
 function Start:close()

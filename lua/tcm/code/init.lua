@@ -28,8 +28,8 @@ end
 ---@param scripts Script[]
 ---@param test? Test
 ---@return Dependency[]
----@return Script[] proven the modules that the run shows to load
-function code.dependencies(codebase, scripts, test)
+---@return Script[] proven
+local function work_out(codebase, scripts, test)
   if #scripts == 0 then return {}, {} end
   local details, headway = require("tcm.code.details"), require("tcm.code.headway")
   local graph, rules, of_rules =
@@ -55,6 +55,30 @@ function code.dependencies(codebase, scripts, test)
     proven[#proven + 1] = read and headway.is_enough(read) and script or nil
   end
   return lists.concat(found, of_rules), proven
+end
+
+---@type table<Test, { scripts: Script[], found: Dependency[], proven: Script[] }>
+local rehearsed = setmetatable({}, { __mode = "k" })
+
+---Does the work of `dependencies` ahead, for the scripts that a test is likely to turn out to have run.
+---@param codebase Codebase
+---@param scripts Script[]
+---@param test Test
+function code.rehearse(codebase, scripts, test)
+  local found, proven = work_out(codebase, scripts, test)
+  rehearsed[test] = { scripts = scripts, found = found, proven = proven }
+end
+
+---@param codebase Codebase
+---@param scripts Script[]
+---@param test? Test
+---@return Dependency[]
+---@return Script[] proven the modules that the run shows to load
+function code.dependencies(codebase, scripts, test)
+  local known = rehearsed[test]
+  if test then rehearsed[test] = nil end
+  if known and lists.are_equal(known.scripts, scripts) then return known.found, known.proven end
+  return work_out(codebase, scripts, test)
 end
 
 ---@param module Module

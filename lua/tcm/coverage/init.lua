@@ -33,6 +33,10 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field via? string
 ---@field whole? boolean they can't be read
 
+---@class ThreadId
+---@field pid integer
+---@field id integer within its process
+
 ---@class Thread: ThreadReport
 ---@field pid integer
 ---@field section? string the one in which a worker was started
@@ -41,6 +45,7 @@ local coverage = { parse = require("tcm.host.coverage").parse, ranges = takes.ra
 ---@field package folder string
 ---@field package started integer
 ---@field package threads Thread[]
+---@field package known table<string, ThreadReport> by file, as each was last read
 ---@field package escaped table<integer, string[]> by process: folders, and files without their extensions
 ---@field package texts table<string, string|false>
 ---@field package readings table<Compiled, Reading>
@@ -172,35 +177,49 @@ function Reports:where(chosen)
   return covered
 end
 
----Reads the reports of a run whose processes have all ended.
+---@param pid integer
+---@param id integer
+---@return string
+local function file_of(pid, id) return ("v8-%d-%d"):format(pid, id) end
+
 ---@param folder string
----@param started integer when the run did, on the files' clock
----@return Reports
-function coverage.read(folder, started)
+---@return ThreadId[]
+local function threads_in(folder)
   local found = {}
   for name in files.list(folder) do
     local pid, id = name:match("^v8%-(%d+)%-(%d+)$")
-    if pid then table.insert(found, { name = name, pid = math.tointeger(pid), id = math.tointeger(id) }) end
+    if pid then table.insert(found, { pid = math.tointeger(pid), id = math.tointeger(id) }) end
   end
   -- A worker has a higher id than the thread that started it.
   table.sort(found, function(a, b) return a.pid < b.pid or (a.pid == b.pid and a.id < b.id) end)
+  return found
+end
+
+---Reads the reports of a run whose processes have all ended, or of some threads that have.
+---@param folder string
+---@param started integer when the run did, on the files' clock
+---@param earlier? Reports of the same run, whose files need not be read again
+---@param only? ThreadId[]
+---@return Reports
+function coverage.read(folder, started, earlier, only)
   local threads, started_in, escaped = {}, {}, {}
-  for _, file in ipairs(found) do
-    local thread = report.read(folder .. "/" .. file.name) --[[@as Thread]]
-    thread.pid, thread.section = file.pid, started_in[file.name]
+  local known, texts = earlier and earlier.known or {}, earlier and earlier.texts or {}
+  for _, each in ipairs(only or threads_in(folder)) do
+    local name, pid = file_of(each.pid, each.id), each.pid
+    local thread = report.read(folder .. "/" .. name, known[name]) --[[@as Thread]]
+    known[name], thread.pid, thread.section = thread, pid, started_in[name]
     for id, period in pairs(thread.workers) do
-      started_in[("v8-%d-%d"):format(file.pid, id)] = period.section or thread.section
+      started_in[file_of(pid, id)] = period.section or thread.section
     end
-    escaped[file.pid] = escaped[file.pid] or {}
+    escaped[pid] = escaped[pid] or {}
     for _, path in ipairs(thread.escaped) do
-      table.insert(escaped[file.pid], (path:gsub("%.%w+$", "")))
+      table.insert(escaped[pid], (path:gsub("%.%w+$", "")))
     end
     table.insert(threads, thread)
   end
-  return setmetatable(
-    { folder = folder, started = started, threads = threads, escaped = escaped, texts = {}, readings = {} },
-    Reports
-  )
+  local self = { folder = folder, started = started, threads = threads, escaped = escaped, readings = {} }
+  self.known, self.texts = known, texts
+  return setmetatable(self, Reports)
 end
 
 return coverage

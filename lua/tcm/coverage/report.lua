@@ -31,6 +31,7 @@ local MOST_BYTES = 512 << 20
 ---@class ThreadReport
 ---@field scripts Compiled[]
 ---@field periods Period[]
+---@field bytes? integer of its file, which only grows
 ---@field escaped string[] the paths that a package loaded
 ---@field workers table<integer, Period> by thread id: when each was started
 
@@ -137,17 +138,20 @@ local function read_line(reader, line)
 end
 
 ---@param file string
+---@param earlier? ThreadReport what that file held before
 ---@return ThreadReport
-function report.read(file)
+function report.read(file, earlier)
+  local stat = uv.fs_stat(file)
+  if earlier and stat and stat.size == earlier.bytes then return earlier end
   ---@type ReportReader
   local reader = { scripts = {}, periods = {}, escaped = {}, workers = {}, by_id = {}, owed = false }
   new_period(reader)
-  local stat = uv.fs_stat(file)
   if stat and stat.size > MOST_BYTES then
     table.insert(reader.period.doubts, { reason = "oversized", subject = ("%d MiB"):format(MOST_BYTES >> 20) })
     return reader
   end
   local text, position = files.read(file) or "", 1
+  reader.bytes = #text
   repeat
     local stop = text:find("\n", position, true)
     -- A thread that is killed as it writes leaves part of a line.

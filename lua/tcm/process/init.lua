@@ -5,6 +5,7 @@ local async = require("tcm.async")
 local command = require("tcm.process.command")
 local defer = require("tcm.defer")
 local errors = require("tcm.errors")
+local files = require("tcm.files")
 local host = require("tcm.host.process")
 local interrupt = require("tcm.process.interrupt")
 local lists = require("tcm.lists")
@@ -191,7 +192,7 @@ function process.link_lifeline(link)
   if not lifeline then
     local ends = assert(uv.pipe({}, {}))
     uv.fs_close(ends.read)
-    lifeline = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.write)
+    lifeline = files.by_descriptor(ends.write)
   end
   uv.fs_symlink(lifeline, link)
 end

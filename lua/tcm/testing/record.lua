@@ -32,7 +32,7 @@ local function keep_pass(codebase, job, outcome)
   local doubt = observation.doubts[1]
   if doubt then return doubts[doubt.reason]:format(doubt.subject) end
 
-  local inputs = condense(codebase.world, observation)
+  local inputs = condense(codebase.world, observation.inputs, observation.started)
   local of_code, proven = require("tcm.code").dependencies(codebase, observation.scripts, test)
   local all = lists.concat(inputs, of_code)
   job.proven = job.is_scout and proven or nil

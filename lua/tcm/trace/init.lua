@@ -27,7 +27,8 @@ local LONGEST_PAUSE_MS = 50
 ---@field log TraceLog
 ---@field processes Processes
 ---@field doubts Doubt[] about the run as a whole
----@field package reports? table
+---@field package reports? Reports
+---@field package previewed? Reports
 local Trace = {}
 Trace.__index = Trace
 
@@ -81,20 +82,31 @@ local function settle(self)
   end
 end
 
----Runs a program and waits for all that it started. Close the result.
+---A run that has yet to start. Close it.
 ---@param codebase Codebase
 ---@param launch TracedLaunch
 ---@return Trace
-function trace.run(codebase, launch)
-  local self = setmetatable({ codebase = codebase, launch = launch, folder = make_folder(), doubts = {} }, Trace)
+function trace.new(codebase, launch)
+  return setmetatable({ codebase = codebase, launch = launch, folder = make_folder(), doubts = {} }, Trace)
+end
+
+---Runs its program and waits for all that it started.
+---@return Trace self
+function Trace:run()
   local _ <close> = defer(function(problem)
     if problem then self:close() end
   end)
   self.started = require("tcm.host.world").now()
-  self.exit = process.run(require("tcm.trace.launch").traced(codebase, launch, self.folder))
+  self.exit = process.run(require("tcm.trace.launch").traced(self.codebase, self.launch, self.folder))
   settle(self)
   return self
 end
+
+---Close the result.
+---@param codebase Codebase
+---@param launch TracedLaunch
+---@return Trace
+function trace.run(codebase, launch) return trace.new(codebase, launch):run() end
 
 function Trace:close()
   if self.log then self.log:close() end
@@ -103,11 +115,19 @@ end
 
 Trace.__close = Trace.close
 
+---What a thread has reported of its sections, while the program may still run.
+---@param thread ThreadId
+---@return Covered
+function Trace:preview(thread)
+  self.previewed = require("tcm.coverage").read(self.folder, self.started, self.previewed, { thread })
+  return self.previewed:where(function(_, section) return section ~= nil end)
+end
+
 ---@param wanted fun(pid: integer, section?: string): boolean
 ---@return Covered
 function Trace:coverage(wanted)
   if self.launch.depth == "none" then return { scripts = {}, doubts = {}, counted = 0 } end
-  self.reports = self.reports or require("tcm.coverage").read(self.folder, self.started)
+  self.reports = self.reports or require("tcm.coverage").read(self.folder, self.started, self.previewed)
   return self.reports:where(wanted)
 end
 

@@ -22,6 +22,7 @@ local uv = require("luv")
 ---@class TracedProcess
 ---@field span TracedSpan
 ---@field inherited table<string, true>
+---@field sections table<string, table<string, true>> those and one of its own, by that one
 ---@field executions Execution[]
 ---@field parent? TracedProcess
 ---@field adopted? boolean its parent is known
@@ -29,6 +30,7 @@ local uv = require("luv")
 ---@class Processes
 ---@field spans TracedSpan[] by the index of the mark, and 0 for what lies outside all
 ---@field by_pid table<integer, TracedProcess>
+---@field pids integer[] in order
 local Processes = {}
 Processes.__index = Processes
 
@@ -101,7 +103,7 @@ end
 function Processes.new(marks)
   local spans, by_pid = { [0] = OUTSIDE }, {}
   for index, mark in ipairs(marks) do
-    local process = by_pid[mark.pid] or { span = OUTSIDE, inherited = OUTSIDE.open, executions = {} }
+    local process = by_pid[mark.pid] or { span = OUTSIDE, inherited = OUTSIDE.open, sections = {}, executions = {} }
     local parent = not process.adopted and by_pid[mark.parent]
     if parent then
       process.span, process.inherited, process.parent = parent.span, parent.span.open, parent
@@ -110,12 +112,12 @@ function Processes.new(marks)
     steps[mark.what](process, mark.text)
     by_pid[mark.pid], spans[index] = process, process.span
   end
-  return setmetatable({ spans = spans, by_pid = by_pid }, Processes)
+  return setmetatable({ spans = spans, by_pid = by_pid, pids = lists.sorted_keys(by_pid) }, Processes)
 end
 
 ---@return integer[]
 function Processes:alive()
-  return lists.filter(lists.sorted_keys(self.by_pid), function(pid) return uv.kill(pid, 0) and family.is_alive(pid) end)
+  return lists.filter(self.pids, function(pid) return uv.kill(pid, 0) and family.is_alive(pid) end)
 end
 
 ---@param pid integer
@@ -131,8 +133,10 @@ end
 ---@param section? string the one that it had begun itself
 ---@return table<string, true>
 function Processes:sections_of(pid, section)
-  local inherited = self.by_pid[pid] and self.by_pid[pid].inherited or OUTSIDE.open
-  return section and lists.merge(inherited, { [section] = true }) or inherited
+  local process = self.by_pid[pid] or { inherited = OUTSIDE.open, sections = {} }
+  if not section then return process.inherited end
+  process.sections[section] = process.sections[section] or lists.merge(process.inherited, { [section] = true })
+  return process.sections[section]
 end
 
 return Processes

@@ -66,9 +66,9 @@ end
 ---@param observer Observer
 ---@return Execution[]
 function programs.executions(observer)
-  local by_pid, bundled, found = observer.trace.processes.by_pid, bundlers(observer), {}
-  for _, pid in ipairs(lists.sorted_keys(by_pid)) do
-    for _, execution in ipairs(by_pid[pid].executions) do
+  local processes, bundled, found = observer.trace.processes, bundlers(observer), {}
+  for _, pid in ipairs(processes.pids) do
+    for _, execution in ipairs(processes.by_pid[pid].executions) do
       if bundled[execution] or observer.wanted(execution.span.open) then found[#found + 1] = execution end
     end
   end

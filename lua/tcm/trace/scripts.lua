@@ -1,6 +1,5 @@
 -- The codebase's scripts that ran, each with its name and the content that it was loaded from.
 local ignored = require("tcm.trace.ignored")
-local lists = require("tcm.lists")
 local names = require("tcm.names")
 local paths = require("tcm.trace.paths")
 
@@ -10,6 +9,18 @@ local paths = require("tcm.trace.paths")
 ---@field meddled? boolean its run meddled with the built-ins
 
 local scripts = {}
+
+---Makes a script of a covered one.
+---@param script CoveredScript
+---@param name string
+---@param stamp string
+---@param covered Covered of which it is one
+---@return Script
+function scripts.named(script, name, stamp, covered)
+  local named = script --[[@as Script]]
+  named.name, named.stamp, named.meddled = name, stamp, covered.meddled
+  return named
+end
 
 ---@param observer Observer
 ---@return table<string, true> ran the paths that count by the code that ran of them
@@ -29,8 +40,7 @@ function scripts.observe(observer)
     if name then
       local stamp, found =
         paths.stamp_as_used(observer, "content", name, observer.touches[file] or { path = file, bits = 0 })
-      local named = lists.merge(script, { name = name, stamp = stamp, meddled = covered.meddled })
-      if found == "file" then table.insert(observation.scripts, named) end
+      if found == "file" then table.insert(observation.scripts, scripts.named(script, name, stamp, covered)) end
       ran[file] = true
     end
   end

@@ -2,6 +2,7 @@
 -- pipe that TCM_STANDBY names: a byte lets it go on, and the pipe's end without one ends it.
 local async = require("tcm.async")
 local defer = require("tcm.defer")
+local files = require("tcm.files")
 local lists = require("tcm.lists")
 local trace = require("tcm.trace")
 local uv = require("luv")
@@ -11,6 +12,7 @@ local world = require("tcm.host.world")
 local GO_ON = ("\n"):rep(4096)
 
 ---@class Standby
+---@field trace Trace
 ---@field private pipe integer the end to write to
 ---@field private turn Signal
 ---@field private task Task
@@ -33,18 +35,18 @@ function Standby.start(codebase, launch, variable)
   local ends = would_wait(launch) and uv.pipe({}, {})
   if not ends then return nil end
   local turn = async.signal()
-  local waiting = lists.merge(launch, {
-    env = lists.merge(
-      launch.env,
-      { [variable or "TCM_STANDBY"] = ("/proc/%d/fd/%d"):format(uv.os_getpid(), ends.read) }
-    ),
-    on_start = function() turn:wait() end,
-  })
+  local traced = trace.new(
+    codebase,
+    lists.merge(launch, {
+      env = lists.merge(launch.env, { [variable or "TCM_STANDBY"] = files.by_descriptor(ends.read) }),
+      on_start = function() turn:wait() end,
+    })
+  )
   local task = async.spawn(function()
     local _ <close> = defer(function() uv.fs_close(ends.read) end)
-    return trace.run(codebase, waiting)
+    traced:run()
   end)
-  return setmetatable({ pipe = ends.write, turn = turn, task = task }, Standby)
+  return setmetatable({ trace = traced, pipe = ends.write, turn = turn, task = task }, Standby)
 end
 
 ---@private
@@ -52,17 +54,16 @@ end
 function Standby:finish()
   uv.fs_close(self.pipe)
   self.turn:fire()
-  return self.task:join()
+  self.task:join()
+  return self.trace
 end
 
 ---Lets it run, as `trace.run` would have from now.
 ---@return Trace
 function Standby:run()
-  local started = world.now()
+  self.trace.started = world.now()
   uv.fs_write(self.pipe, GO_ON)
-  local traced = self:finish()
-  traced.started = started
-  return traced
+  return self:finish()
 end
 
 function Standby:dismiss() self:finish():close() end

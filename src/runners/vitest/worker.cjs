@@ -1,7 +1,7 @@
 // Preloaded into each of Vitest's workers. A worker runs one test file, so its life is that file's section.
 'use strict';
-const { MessagePort, isMainThread } = require('node:worker_threads');
-const { batchRequest } = require('../batch/channel.cjs');
+const { MessagePort, isMainThread, threadId } = require('node:worker_threads');
+const { batchRequest, send } = require('../batch/channel.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
@@ -10,6 +10,7 @@ const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
 const STATIC_IMPORT = /__vite_ssr_import__\(["'](?:\/@fs)?(\/[^"']*)/g;
 
 const batch = batchRequest();
+const { pid } = process;
 
 /** @type {string | undefined} */
 let testFile;
@@ -51,14 +52,15 @@ function isLast(message) {
  * @param {string} method that sends a message
  */
 function endBeforeLast(owner, method) {
-  const send = owner[method];
-  if (!send) return;
+  const original = owner[method];
+  if (!original) return;
   owner[method] = function (/** @type {any[]} */ ...args) {
     if (isOpen && isLast(args[0])) {
       isOpen = false;
       probe.end();
+      probe.unseen(() => send({ type: 'reported', file: testFile, pid, threadId }));
     }
-    return send.apply(this, args);
+    return original.apply(this, args);
   };
 }
 
