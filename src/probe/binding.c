@@ -1,5 +1,6 @@
 // The probe's functions for JavaScript (native.cjs). A module that registers before Node starts counts as linked into
 // it, so there is no addon to load.
+#include "probe/optimizer.h"
 #include "probe/signals.h"
 #include "probe/threads.h"
 
@@ -65,6 +66,18 @@ static napi_value halt_all(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+static napi_value hold_optimizer(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  optimizer_hold();
+  return NULL;
+}
+
+static napi_value release_optimizer(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  optimizer_release();
+  return NULL;
+}
+
 static napi_value hash(napi_env env, napi_callback_info info) {
   napi_value text = argument(env, info, 0), result;
   size_t count = 0;
@@ -91,6 +104,8 @@ static napi_value initialize(napi_env env, napi_value exports) {
       {"serve", serve},
       {"halt", halt},
       {"haltAll", halt_all},
+      {"holdOptimizer", hold_optimizer},
+      {"releaseOptimizer", release_optimizer},
       {"hash", hash},
   };
   for (size_t index = 0; index < sizeof functions / sizeof *functions; index++) {

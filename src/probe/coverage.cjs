@@ -52,6 +52,7 @@ function record(...steps) {
 /** @param {boolean} [byFunctions] */
 function start(byFunctions) {
   started = true;
+  if (byFunctions) native.releaseOptimizer();
   report.add('start');
   inputs.covered(true);
   if (yielded) session.scripts();

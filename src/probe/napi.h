@@ -63,3 +63,8 @@ typedef struct Isolate Isolate;
 FROM_NODE Isolate *isolate_current(void) __asm__("_ZN2v87Isolate10GetCurrentEv");
 FROM_NODE void isolate_interrupt(Isolate *isolate, void (*callback)(Isolate *isolate, void *data),
                                  void *data) __asm__("_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
+
+// v8::V8::SetFlagsFromString, v8::ScriptCompiler::CachedDataVersionTag and the values of all flags
+FROM_NODE void v8_set_flags(const char *flags) __asm__("_ZN2v82V818SetFlagsFromStringEPKc");
+FROM_NODE uint32_t v8_cached_data_tag(void) __asm__("_ZN2v814ScriptCompiler20CachedDataVersionTagEv");
+FROM_NODE extern unsigned char v8_flags[] __asm__("_ZN2v88internal8v8_flagsE");

@@ -10,6 +10,8 @@
  * @property {() => void} serve Reports and stands still now, if this thread was asked to.
  * @property {(threadId: number) => void} halt Has a worker report and stand still. It must be terminated next.
  * @property {() => void} haltAll Likewise for all other threads.
+ * @property {() => void} holdOptimizer
+ * @property {() => void} releaseOptimizer
  * @property {(text: string) => string} hash
  */
 

@@ -50,6 +50,8 @@ function install() {
   const inputs = load('./inputs.cjs');
   /** @type {typeof NO_COVERAGE} */
   const coverage = inputs.settings.depth === 'none' ? NO_COVERAGE : load('./coverage.cjs');
+  // Only hot tests are recorded by functions, or not at all.
+  if (inputs.settings.depth === 'blocks') load('./optimizer.cjs');
   /** @type {string | undefined} */
   let open;
 
