@@ -5,6 +5,7 @@ const memo = require('../batch/memo.cjs');
 const { awaitTurn, probe } = require('../batch/probe.cjs');
 const { showCandidates } = require('./candidates.cjs');
 const { follow, openFollowed } = require('./configuration.cjs');
+const { makeOffers } = require('./offers.cjs');
 const { allProjects, allServers, load } = require('./open.cjs');
 const { Reporter } = require('./reporter.cjs');
 const { Sources } = require('./sources.cjs');
@@ -134,6 +135,7 @@ main(async () => {
     for (const vite of allServers(vitest)) Object.values(vite.environments).forEach(showCandidates);
   }
   rememberLastStep(vitest);
+  if (major === 4) vitest.projects.forEach(makeOffers);
   const sources = new Sources(vitest);
   reporter.beforeFinish = () => sources.report();
   try {

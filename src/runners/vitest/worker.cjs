@@ -4,6 +4,7 @@ const { MessagePort, isMainThread, threadId } = require('node:worker_threads');
 const { batchRequest, send } = require('../batch/channel.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
+const { takeOffers } = require('./offers.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
 const COMMONJS_EXPORTS = /\bmodule\.exports\b|\bexports[.[]/;
@@ -32,6 +33,7 @@ function adopt(state) {
   const [file] = state.ctx.files;
   testFile = file.filepath ?? file;
   depth = batch.depths[/** @type {string} */ (testFile)];
+  takeOffers(state, [testFile, ...state.config.setupFiles]);
   begin();
   // Vitest 3 tears fixtures down in a task of its own, after the file's.
   state.onCleanup?.(() => isOpen || begin());
