@@ -13,6 +13,7 @@ const report = require('./report.cjs');
 const session = require('./session.cjs');
 const { takeShown } = require('./shown.cjs');
 const texts = require('./texts.cjs');
+const turn = require('./turn.cjs');
 
 const { env } = process;
 
@@ -113,7 +114,7 @@ function yieldCounters() {
 
 function finish() {
   if (busy) return false;
-  if (owed) record(take, settle);
+  if (owed) record(turn.leave, take, settle);
   return true;
 }
 

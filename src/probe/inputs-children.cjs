@@ -12,6 +12,8 @@ const HEAD_BYTES = 64;
 
 const { apply, construct } = Reflect;
 
+let hasChild = false;
+
 /**
  * @param {number} pid of the service
  * @param {unknown} packet
@@ -28,6 +30,7 @@ function inspectRequest(pid, packet) {
  */
 function watchSpawn(spawn) {
   return function (options) {
+    hasChild = true;
     if (options?.envPairs?.includes(`TCM_TRACE=${env.own.TCM_TRACE}`)) env.notePassing();
     // A child that works for all sections is started in none.
     const left = hasMode(Mode.SHARED) && env.options.section;
@@ -74,5 +77,5 @@ function install() {
   });
 }
 
-module.exports = { install };
+module.exports = { hasStartedChild: () => hasChild, install };
 //# sourceURL=tcm:probe/inputs-children

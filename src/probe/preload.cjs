@@ -15,18 +15,6 @@ const NO_COVERAGE = {
   transformedBy() {},
 };
 
-/** Waits for the test's turn, if this process was started ahead of it (lua/tcm/trace/standby.lua). */
-function standBy(variable = 'TCM_STANDBY') {
-  const pipe = process.env[variable];
-  if (!pipe) return;
-  delete process.env[variable];
-  // Not `readFileSync`: after a stat of a pipe, Node's next `realpathSync` may leave links unresolved.
-  const { closeSync, openSync, readSync } = require('node:fs');
-  const fd = openSync(pipe, 'r');
-  if (readSync(fd, Buffer.alloc(1)) === 0) process.kill(process.pid, 'SIGKILL');
-  closeSync(fd);
-}
-
 /** @type {Map<string, { exports: any }>} */
 const parts = new Map();
 
@@ -48,6 +36,8 @@ function load(name) {
 function install() {
   /** @type {typeof import('./inputs.cjs')} */
   const inputs = load('./inputs.cjs');
+  /** @type {typeof import('./turn.cjs')} */
+  const { standBy } = load('./turn.cjs');
   /** @type {typeof NO_COVERAGE} */
   const coverage = inputs.settings.depth === 'none' ? NO_COVERAGE : load('./coverage.cjs');
   // Only hot tests are recorded by functions, or not at all.
@@ -75,7 +65,7 @@ function install() {
     inputs.begin(section);
   }
 
-  inputs.unseen(standBy);
+  standBy();
   return { ...inputs, ...coverage, begin, end, standBy };
 }
 

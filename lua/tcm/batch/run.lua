@@ -208,7 +208,7 @@ return function(runner, codebase, plan, tests, run)
   )
   for _, sort in ipairs(sorts) do
     local left = groups[sort]
-    while left[1] and not (run.is_stopped() or process.interrupted()) do
+    while left[1] and not run.is_stopped() do
       left = run_round(runner, codebase, plan, left, run)
     end
   end

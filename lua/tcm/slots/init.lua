@@ -11,7 +11,7 @@ local uv = require("luv")
 
 local slots = {}
 
-local OWN_DESCRIPTORS, DESCRIPTORS_PER_SLOT = 32, 5
+local OWN_DESCRIPTORS, DESCRIPTORS_PER_SLOT = 32, 8
 
 ---@class Slot
 ---@field index integer from 1 to the budget

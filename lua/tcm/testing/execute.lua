@@ -5,6 +5,7 @@ local events = require("tcm.events")
 local lists = require("tcm.lists")
 local process = require("tcm.process")
 local record = require("tcm.testing.record")
+local slots = require("tcm.slots")
 local tcm = require("tcm")
 local trace = require("tcm.trace")
 
@@ -30,6 +31,11 @@ local execute = {}
 ---@field started fun(test: Test)
 ---@field ran fun(test: Test, passed: boolean, ms: number) for progress, where the outcome comes later
 ---@field finished fun(test: Test, outcome: Outcome)
+
+---Whether no more tests are to start.
+---@param run TestRun
+---@return boolean
+function execute.is_stopped(run) return run.stopped.values ~= nil or process.interrupted() ~= nil end
 
 ---Whether a test may have run out of time only because V8's counters slowed its hot loop.
 ---@param job Job
@@ -67,7 +73,7 @@ end
 local function weigh(run, job, outcome)
   if not outcome.passed then
     -- Cut short, it has neither passed nor failed.
-    if run.stopped.values or process.interrupted() then return false end
+    if execute.is_stopped(run) then return false end
     if was_slowed(job, outcome) then
       job.depth, job.counted = "none", outcome.observation and outcome.observation.counted
       return true
@@ -130,7 +136,7 @@ local function run_process(run, job, release)
     end
   end
   run.running[job] = true
-  local traced <close> = standby and standby:run() or trace.run(run.codebase, launch_of(run, job))
+  local traced <close> = standby and standby:run(release) or trace.run(run.codebase, launch_of(run, job))
   run.running[job] = nil
 
   local exit = traced.exit
@@ -154,9 +160,11 @@ end
 ---@param run TestRun
 ---@param job Job
 ---@param held Slot[]
----@param release? fun() gives the slot back
+---@param release? fun() gives the slot back, which may be before the verdict
 function execute.one(run, job, held, release)
   repeat
+    held[1] = held[1] or slots.acquire(run.codebase, job.name, run.stopped)
+    if execute.is_stopped(run) then return end
     announce(job, held[1])
   until not weigh(run, job, run_process(run, job, release))
 end
@@ -203,7 +211,7 @@ local function run_batch(run, jobs, held)
   tests[1].plan.runner.batch(run.codebase, tests[1].plan, tests, {
     workers = #held,
     bail = run.options.bail,
-    is_stopped = function() return run.stopped.values ~= nil end,
+    is_stopped = function() return execute.is_stopped(run) end,
     depth = lists.find(jobs, function(job) return job.depth == "blocks" end) and "blocks" or jobs[1].depth,
     depth_of = function(test) return job_of[test].depth end,
     timeout_ms = timeout_ms(run),

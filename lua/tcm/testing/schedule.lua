@@ -4,7 +4,6 @@ local defer = require("tcm.defer")
 local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
 local order = require("tcm.testing.order")
-local process = require("tcm.process")
 local slots = require("tcm.slots")
 local world = require("tcm.host.world")
 
@@ -22,7 +21,7 @@ local world = require("tcm.host.world")
 ---@return Slot[] held none once the run has stopped
 local function take_slots(run, what, most)
   local held = { slots.acquire(run.codebase, what, run.stopped) }
-  if run.stopped.values or process.interrupted() then
+  if execute.is_stopped(run) then
     held[1]:release()
     return {}
   end
@@ -77,7 +76,6 @@ local function work_on(run, unit, held)
   if is_batched(unit[1]) then return execute.batch(run, unit, held) end
   if unit[1].chance then return execute.together(run, unit, held) end
   for index, job in ipairs(unit) do
-    if run.stopped.values or process.interrupted() then return end
     execute.one(run, job, held, index == #unit and function() release(held) end or nil)
   end
 end
@@ -121,7 +119,7 @@ end
 ---@return table closing it ends that Node, unless its test has started
 local function stand_by(run, unit)
   local job = unit[1]
-  local is_next = next(run.running) and not (run.stopped.values or process.interrupted())
+  local is_next = next(run.running) and not execute.is_stopped(run)
   if is_next and #unit == 1 and not is_batched(job) and slots.budget() > 1 then execute.stand_by(run, job) end
   return defer(function()
     if job.standby then job.standby:dismiss() end

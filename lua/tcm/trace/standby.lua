@@ -1,5 +1,6 @@
 -- A traced Node that starts before its turn, and waits between its start-up and its first module. The probe reads the
--- pipe that TCM_STANDBY names: a byte lets it go on, and the pipe's end without one ends it.
+-- pipe that TCM_STANDBY names: a byte lets it go on, and the pipe's end without one ends it. To that of TCM_LEAVING it
+-- writes once only its report and Node's exit are left.
 local async = require("tcm.async")
 local defer = require("tcm.defer")
 local files = require("tcm.files")
@@ -13,7 +14,8 @@ local GO_ON = ("\n"):rep(4096)
 
 ---@class Standby
 ---@field trace Trace
----@field private pipe integer the end to write to
+---@field private go_on { read: integer, write: integer }
+---@field private leaving { read: integer, write: integer }
 ---@field private turn Signal
 ---@field private task Task
 local Standby = {}
@@ -32,38 +34,43 @@ end
 ---@param variable? string in place of TCM_STANDBY, for a program that calls the probe's `standBy` itself, later
 ---@return Standby? # nil for a program that would not wait
 function Standby.start(codebase, launch, variable)
-  local ends = would_wait(launch) and uv.pipe({}, {})
-  if not ends then return nil end
+  if not would_wait(launch) then return nil end
+  local go_on, leaving = assert(uv.pipe({}, {})), assert(uv.pipe({}, {}))
   local turn = async.signal()
-  local traced = trace.new(
-    codebase,
-    lists.merge(launch, {
-      env = lists.merge(launch.env, { [variable or "TCM_STANDBY"] = files.by_descriptor(ends.read) }),
-      on_start = function() turn:wait() end,
-    })
-  )
-  local task = async.spawn(function()
-    local _ <close> = defer(function() uv.fs_close(ends.read) end)
-    traced:run()
-  end)
-  return setmetatable({ trace = traced, pipe = ends.write, turn = turn, task = task }, Standby)
+  local env = lists.merge(launch.env, { TCM_LEAVING = files.by_descriptor(leaving.read) })
+  env[variable or "TCM_STANDBY"] = files.by_descriptor(go_on.read)
+  local traced = trace.new(codebase, lists.merge(launch, { env = env, on_start = function() turn:wait() end }))
+  local task = async.spawn(traced.run, traced)
+  return setmetatable({ trace = traced, go_on = go_on, leaving = leaving, turn = turn, task = task }, Standby)
 end
 
 ---@private
+---@param on_leaving? fun()
 ---@return Trace
-function Standby:finish()
-  uv.fs_close(self.pipe)
+function Standby:finish(on_leaving)
+  local poll = assert(uv.new_poll(self.leaving.read))
+  local _ <close> = defer(function()
+    poll:close()
+    for _, fd in ipairs { self.go_on.read, self.leaving.read, self.leaving.write } do
+      uv.fs_close(fd)
+    end
+  end)
+  poll:start("r", function()
+    poll:stop()
+    if on_leaving then on_leaving() end
+  end)
+  uv.fs_close(self.go_on.write)
   self.turn:fire()
-  self.task:join()
-  return self.trace
+  return self.task:join()
 end
 
 ---Lets it run, as `trace.run` would have from now.
+---@param on_leaving? fun() called if the last of its code has run some time before its end
 ---@return Trace
-function Standby:run()
+function Standby:run(on_leaving)
   self.trace.started = world.now()
-  uv.fs_write(self.pipe, GO_ON)
-  return self:finish()
+  uv.fs_write(self.go_on.write, GO_ON)
+  return self:finish(on_leaving)
 end
 
 function Standby:dismiss() self:finish():close() end

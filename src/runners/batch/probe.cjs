@@ -40,7 +40,7 @@ function isOwn(file) {
 
 /** tcm may have started this process before it knew what to run (lua/tcm/batch/start.lua). */
 function awaitTurn() {
-  probe.unseen(() => probe.standBy('TCM_TURN'));
+  probe.standBy('TCM_TURN');
 }
 
 module.exports = { RUNNERS, awaitTurn, isOwn, probe, touch };

@@ -1,0 +1,40 @@
+// The turn of a process that was started ahead of it. lua/tcm/trace/standby.lua has the other ends of the pipes.
+'use strict';
+
+const { closeSync, openSync, readSync, writeSync } = require('node:fs');
+const { hasStartedChild } = require('./inputs-children.cjs');
+const { unseen } = require('./inputs.cjs');
+
+/** @param {string} variable which no child is to get */
+function takeVariable(variable) {
+  const value = process.env[variable];
+  delete process.env[variable];
+  return value;
+}
+
+const leaving = unseen(() => takeVariable('TCM_LEAVING'));
+
+/** Waits for the turn, if there is one to wait for. */
+function standBy(variable = 'TCM_STANDBY') {
+  unseen(() => {
+    const pipe = takeVariable(variable);
+    if (!pipe) return;
+    // Not `readFileSync`: after a stat of a pipe, Node's next `realpathSync` may leave links unresolved.
+    const fd = openSync(pipe, 'r');
+    if (readSync(fd, Buffer.alloc(1)) === 0) process.kill(process.pid, 'SIGKILL');
+    closeSync(fd);
+  });
+}
+
+/** Says that the last of the test's code has run, unless a child may still be at work. */
+function leave() {
+  if (!leaving || hasStartedChild()) return;
+  unseen(() => {
+    const fd = openSync(leaving, 'r+');
+    writeSync(fd, '\n');
+    closeSync(fd);
+  });
+}
+
+module.exports = { leave, standBy };
+//# sourceURL=tcm:probe/turn
