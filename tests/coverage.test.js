@@ -1,10 +1,10 @@
 // Counts are paired with the text that V8 compiled, and with the section in which they were made.
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { test } = require('node:test');
 const { covered } = require('./support/covered.js');
-const { project } = require('./support/project.js');
+const { project, spec } = require('./support/project.js');
 
 const ALL = ['ONE', 'TWO', 'SIX'];
 const BODY = ALL.map((word) => `function ${word.toLowerCase()}() { return '${word}'; }\n`).join('');
@@ -263,4 +263,27 @@ test('a context may bring its own globals', (t) => {
 test('a hot loop is counted, also in a dependency', (t) => {
   const files = { 'node_modules/hot/index.js': 'module.exports = (n) => { for (let i = 0; i < n; i++) n += 0; };' };
   assert.ok(run(t, `require('hot')(3e5);`, { files }).counted >= 3e5);
+});
+
+test("V8's optimizer is there for a program that asks for it or runs for long, and its flags are as they were", (t) => {
+  const isOptimized = `eval(\`function sum(a) { return a + 1; }
+    %PrepareFunctionForOptimization(sum); sum(1); %OptimizeFunctionOnNextCall(sum); sum(2); %ActiveTierIsTurbofan(sum)\`)`;
+  const tag = `require('node:v8').cachedDataVersionTag()`;
+  const sample = project(t, {
+    'lib.js': '',
+    'test/asks.test.js': spec(
+      `require('node:v8').setFlagsFromString('--allow-natives-syntax'); assert.ok(${isOptimized});`,
+    ),
+    'test/flag.test.js': spec(
+      `require('node:child_process').execFileSync('node', ['--allow-natives-syntax', '-e', ${JSON.stringify(`assert.ok(${isOptimized})`)}]);`,
+    ),
+    // The probe does not see this way to set a flag, which later Nodes lack.
+    'test/long.test.js':
+      spec(`(process.version < 'v23' ? process.binding : require)('v8').setFlagsFromString('--allow-natives-syntax');
+      while (!${isOptimized}) assert.ok(process.cpuUsage().user < 60e6);`),
+    'test/tag.test.js': spec(
+      `assert.equal(${tag}, ${execFileSync('node', ['-p', tag], { env: { PATH: process.env.PATH } })});`,
+    ),
+  });
+  sample.expect({ asks: 'passed', flag: 'passed', long: 'passed', tag: 'passed' });
 });

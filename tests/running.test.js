@@ -175,3 +175,57 @@ test('a Node with restricted permissions does not start before its turn', (t) =>
   const scripts = { test: `node ${flag} --allow-fs-read=* --allow-fs-write=* --test` };
   inTwoSlots(t, { 'package.json': { name: 'sample', scripts } }).expect({ a: 'passed', b: 'passed', c: 'passed' });
 });
+
+test('a test that hands on its slot before its verdict gets one again for a retry', (t) => {
+  const flaky = (name) => `const fs = require('node:fs');
+    if (!fs.existsSync('../${name}')) process.exitCode = 1;
+    fs.writeFileSync('../${name}', '');`;
+  const names = ['a', 'b', 'c', 'd', 'e'];
+  const sample = project(t, {
+    'lib.js': '',
+    ...Object.fromEntries(names.map((name) => [`test/${name}.test.js`, spec(flaky(name))])),
+  });
+  const passed = Object.fromEntries(names.map((name) => [name, 'passed']));
+  sample.expect(passed, ['--retries', '1'], { env: { TCM_SUITE_SLOTS: '2' } });
+});
+
+test('a test keeps its slot while a child of its own is at work', (t) => {
+  const fs = `require('node:fs')`;
+  const child = `setTimeout(() => ${fs}.writeFileSync('../done', ''), 300)`;
+  const sample = project(t, {
+    'lib.js': '',
+    // New tests start by their size.
+    'test/holder.test.js': spec(
+      `(function wait() { ${fs}.existsSync('../last') || setTimeout(wait, 5); })();`.padEnd(900),
+    ),
+    'test/quick.test.js': spec(''.padEnd(700)),
+    'test/parent.test.js': spec(
+      `require('node:child_process').spawn('node', ['-e', "${child}"], { stdio: 'ignore' }).unref();`.padEnd(500),
+    ),
+    'test/last.test.js': spec(
+      `const done = ${fs}.existsSync('../done'); ${fs}.writeFileSync('../last', ''); assert.ok(done);`,
+    ),
+    '.tcm/rules/patient.lua': 'require("tcm").rules.EXIT_WAIT_MS = 300000',
+  });
+  sample.expect({ parent: 'passed', last: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
+});
+
+test('after an edit, a stale test runs while the others are decided', (t) => {
+  const rule = `local rules = require("tcm").rules
+    local shipped = rules.must_run
+    function rules.must_run(test, options)
+      local deadline = os.time() + 120
+      while os.getenv("MARK") and not test.name:find("edge") and not io.open(os.getenv("MARK")) do
+        assert(os.time() < deadline, "no test has started")
+      end
+      return shipped(test, options)
+    end`;
+  const sample = project(t, { ...SHAPES, '.tcm/rules/wait.lua': rule });
+  sample.expect({ area: 'passed', edge: 'passed' });
+  for (const slots of ['1', '2']) {
+    const MARK = sample.path(`../mark${slots}`);
+    sample.edit('lib.js', 'return side * 4', `require('node:fs').writeFileSync('${MARK}', ''); return side * 4`);
+    sample.expect({ area: 'kept', edge: 'passed' }, [], { env: { MARK, TCM_SUITE_SLOTS: slots } });
+  }
+  sample.expect({ area: 'kept', edge: 'kept' });
+});

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
+const { withoutSourceMap } = require('../src/runners/batch/texts.cjs');
 const { processesWith } = require('./support/processes.js');
 const { project, until } = require('./support/project.js');
 const { AWAITS_SAVE, projectWith, saveMeanwhile } = require('./support/runners.js');
@@ -48,7 +49,64 @@ for (const [installation, version] of Object.entries(VERSIONS)) {
     shapes.edit('src/lib.ts', '* 4', '* 5');
     shapes.expect({ area: 'kept', edge: 'stale' }, DRY);
   });
+
+  test(`Vitest ${version} takes a remembered transform only for the same input, and stores no secret`, (t) => {
+    const plugin = `import { readFileSync } from 'node:fs';
+      const fill = (code) => code.replace('WORD', readFileSync('word.txt', 'utf8')).replace('KEY', process.env.KEY);
+      export default { plugins: [{ name: 'fill', transform: (code, id) => id.endsWith('/word.ts') ? fill(code) : null }] };`;
+    const fields = (define) => ({ 'tsconfig.json': { compilerOptions: { useDefineForClassFields: define } } });
+    const check = `test('word', () => expect([word, Object.keys(new Box())]).toEqual(['one', ['size']]));`;
+    const files = {
+      'vitest.config.js': plugin,
+      'word.txt': 'one',
+      'src/word.ts': `export const word = 'WORD', key = 'KEY'; export class Box { size?: number }`,
+      'src/word.test.ts': spec(check, `import { Box, word } from './word';`),
+    };
+    const words = sample(t, { ...files, ...fields(true) }, installation);
+    words.env.KEY = 'a secret of the environment';
+    words.expect({ word: 'passed' }, ['word']);
+    const folder = `${words.scratch}/tcm-files-${process.getuid()}`;
+    const memos = fs.readdirSync(folder, { recursive: true }).filter((name) => /^memo-\w+\//.test(name));
+    assert.ok(memos.length > 0);
+    for (const name of memos) assert.ok(!fs.readFileSync(`${folder}/${name}`).includes(words.env.KEY));
+
+    words.write({ 'word.txt': 'two' }).expect({ word: 'failed' }, ['word']);
+    words.write({ 'word.txt': 'one', ...fields(false) }).expect({ word: 'failed' }, ['word']);
+    memos.forEach((name, index) => fs.truncateSync(`${folder}/${name}`, index * 20));
+    words.write(fields(true)).expect({ word: 'passed' }, ['word', '--fresh']);
+  });
 }
+
+test('modules that an earlier file loaded can be mocked and loaded anew, and count for each file', (t) => {
+  const user = (body) => spec(`test('sum', async () => { ${body} });`, `import { sum } from './sum';`);
+  const shapes = sample(t, {
+    'src/sum.ts': `import { area, edge } from './lib'; export const sum = (side) => area({ side }) + edge({ side });`,
+    'src/plain.test.ts': user('expect(sum(3)).toBe(21);'),
+    'src/anew.test.ts': user(`vi.resetModules(); const anew = await import('./sum'); expect(anew.sum).not.toBe(sum);`),
+    'src/mocked.test.ts': `${user('expect(sum(3)).toBe(2);')} vi.mock('./lib', () => ({ area: () => 1, edge: () => 1 }));`,
+  });
+  shapes.expect({ plain: 'passed', anew: 'passed', mocked: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '1' } });
+  shapes.edit('src/lib.ts', '* 4', '* 5');
+  shapes.expect({ plain: 'stale', anew: 'kept', mocked: 'kept', area: 'kept' }, DRY);
+});
+
+test("what a file's child process ran counts beside what its worker ran", (t) => {
+  const child = `test('child', () => expect(execFileSync('node', ['src/child.cjs']).length).toBe(area({ side: 1 })));`;
+  const shapes = sample(t, {
+    'src/child.cjs': `function print() { console.log(''); }\nprint();`,
+    'src/child.test.ts': spec(child, `import { execFileSync } from 'node:child_process';`),
+  });
+  shapes.expect({ child: 'passed', area: 'passed' });
+  shapes.edit('src/child.cjs', `''`, `'more'`);
+  shapes.expect({ child: 'stale', area: 'kept' }, DRY);
+});
+
+test("a module's source map is left out with the notes after it, but nothing that only looks like one", () => {
+  const map = '\n//# sourceMappingURL=data:application/json;base64,e30=';
+  assert.equal(withoutSourceMap(`{{a()${map}\n//# vitestCache=e30=\n}}`), '{{a()\n}}');
+  assert.equal(withoutSourceMap(`a = \`${map}\`;${map}\n`), `a = \`${map}\`;\n`);
+  for (const text of [`a = \`${map}\``, `/*${map}*/`, `a()${map}\nb()`]) assert.equal(withoutSourceMap(text), text);
+});
 
 test('what concerns one file, or none, leaves the others kept', (t) => {
   const shapes = sample(t, {

@@ -98,7 +98,10 @@ local function record(codebase, claim, command, traced, observation)
     recipe = claim.recipe,
     ms = traced.exit.ms,
     idle = false,
-    dependencies = lists.concat(require("tcm.condense")(codebase.world, observation.inputs, observation.started), outputs),
+    dependencies = lists.concat(
+      require("tcm.condense")(codebase.world, observation.inputs, observation.started),
+      outputs
+    ),
     output = seal_output(codebase, observation.inputs, traced.exit),
   })
   codebase.store:trim(claim.name, require("tcm").rules.KEPT_RUNS)

@@ -9,8 +9,8 @@ const native = require('./native.cjs');
 const GAINS = /^v2[0-2]\./;
 const OWN_SAY = /^--[\w-]*(natives|turbo|maglev|prof|opt\b)/;
 
-if (GAINS.test(process.version) && native.isMainThread() && !process.execArgv.some((flag) => OWN_SAY.test(flag))) {
-  native.holdOptimizer();
+if (GAINS.test(process.version) && !process.execArgv.some((flag) => OWN_SAY.test(flag))) {
+  if (native.isMainThread()) native.holdOptimizer();
   onBuiltin('v8', (v8) => replace(v8, 'setFlagsFromString', before(native.releaseOptimizer)));
 }
 //# sourceURL=tcm:probe/optimizer

@@ -12,7 +12,9 @@ function takeVariable(variable) {
   return value;
 }
 
-const leaving = unseen(() => takeVariable('TCM_LEAVING'));
+const leaving = `${unseen(() => takeVariable('TCM_LEAVING'))}`;
+/** A wrapper may have more to run. */
+const isChildOfTcm = leaving.startsWith(`/proc/${process.ppid}/`);
 
 /** Waits for the turn, if there is one to wait for. */
 function standBy(variable = 'TCM_STANDBY') {
@@ -28,7 +30,7 @@ function standBy(variable = 'TCM_STANDBY') {
 
 /** Says that the last of the test's code has run, unless a child may still be at work. */
 function leave() {
-  if (!leaving || hasStartedChild()) return;
+  if (!isChildOfTcm || hasStartedChild()) return;
   unseen(() => {
     const fd = openSync(leaving, 'r+');
     writeSync(fd, '\n');

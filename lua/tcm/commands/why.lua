@@ -38,8 +38,7 @@ return function(options)
   require("tcm.testing.confirm")(codebase, lists.filter(jobs, decide.is_unconfirmed))
 
   local claims = lists.map(jobs, function(job) return { name = job.name, recipe = job.recipe, test = job.test } end)
-  local inquiry = lookup.examine(codebase, claims)
-  if inquiry then inquiry:prepare(true) end
+  local inquiry = lookup.examine(codebase, claims, true)
   for index, job in ipairs(jobs) do
     local result, lines = job.result, {}
     if result.status == "kept" then

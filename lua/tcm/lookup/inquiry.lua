@@ -21,7 +21,7 @@ local PROBLEMS = { broken = " no longer loads", meddles = " now changes a built-
 
 ---@class Inquiry
 ---@field private codebase Codebase
----@field private claims Claim[]
+---@field private loaded table<table, table<integer, StoredChange>> by plan and id
 ---@field private witnesses table<RunHeader, string>
 ---@field private changes table<RunHeader, StoredChange[]> none for a damaged run
 ---@field private differing table<Change, string[]>
@@ -29,14 +29,19 @@ local PROBLEMS = { broken = " no longer loads", meddles = " now changes a built-
 local Inquiry = {}
 Inquiry.__index = Inquiry
 
----Reads what has changed since each run of the claims. Called in a transaction.
 ---@param codebase Codebase
+---@param witnesses table<RunHeader, string> of the present state
+---@return Inquiry
+function inquiry.new(codebase, witnesses)
+  local self = { codebase = codebase, witnesses = witnesses, loaded = {}, changes = {}, differing = {}, suspects = {} }
+  return setmetatable(self, Inquiry)
+end
+
+---Reads what has changed since each run of the claims. Called in a transaction.
 ---@param look Survey
 ---@param claims Claim[]
----@param witnesses table<RunHeader, string>
----@return Inquiry
-function inquiry.open(codebase, look, claims, witnesses)
-  local connection, changes, loaded = codebase.store.connection, {}, {}
+function Inquiry:read(look, claims)
+  local connection, witnesses, loaded = self.codebase.store.connection, self.witnesses, self.loaded
 
   local function change_of(id, test)
     -- Another plan may transform the same file otherwise, so plans share no change.
@@ -56,12 +61,16 @@ function inquiry.open(codebase, look, claims, witnesses)
       local found = changed and lists.map(changed, function(id) return change_of(id, claim.test) end)
       -- With no change, the witness would have matched unless the run is damaged.
       local is_whole = found and #found == #changed and (#found > 0 or store.is_witnessed(run, witnesses[run]))
-      changes[run] = is_whole and found or nil
+      self.changes[run] = is_whole and found or nil
     end
   end
-  local self = { codebase = codebase, claims = claims, witnesses = witnesses, changes = changes }
-  self.differing, self.suspects = {}, {}
-  return setmetatable(self, Inquiry)
+end
+
+---@param claim Claim
+---@return boolean
+function Inquiry:needs_transformer(claim)
+  local function is_transformed(change) return change.via end
+  return lists.find(claim.runs, function(run) return lists.find(self:changes_since(run), is_transformed) end) ~= nil
 end
 
 ---@param change StoredChange
@@ -82,13 +91,17 @@ local function by_kind(lists_of_changes)
   return (lists.group(distinct, function(change) return change.kind end))
 end
 
----Gets the kinds ready to answer for the runs that could still hold, or for all.
+---Gets the kinds ready to answer for the claims' runs that could still hold, or for all.
+---@param claims Claim[]
 ---@param for_all? boolean
-function Inquiry:prepare(for_all)
+function Inquiry:prepare(claims, for_all)
   local wanted = {}
-  for _, changes in pairs(self.changes) do
-    if for_all or not lists.find(changes, counts_whole) then
-      wanted[#wanted + 1] = lists.filter(changes, function(change) return change.answers end)
+  for _, claim in ipairs(claims) do
+    for _, run in ipairs(claim.runs) do
+      local changes = self:changes_since(run)
+      if for_all or not lists.find(changes, counts_whole) then
+        wanted[#wanted + 1] = lists.filter(changes, function(change) return change.answers end)
+      end
     end
   end
   local groups, connection = by_kind(wanted), self.codebase.store.connection
@@ -169,8 +182,10 @@ end
 function Inquiry:changes_since(run) return self.changes[run] or {} end
 
 ---Gives each claim its newest run that holds, or else an obstacle.
-function Inquiry:settle()
-  for _, claim in ipairs(self.claims) do
+---@param claims Claim[]
+function Inquiry:settle(claims)
+  self:prepare(claims)
+  for _, claim in ipairs(claims) do
     claim.held = lists.find(claim.runs, function(run) return not self:obstacle(run) end)
     claim.changes = claim.held and self.changes[claim.held]
     claim.obstacle = not claim.held and self:obstacle(claim.runs[1]) or nil
@@ -187,11 +202,11 @@ end
 ---@param claims Claim[]
 function Inquiry:accept(claims)
   if #claims == 0 then return end
-  local codebase = self.codebase
-  local now = codebase.store:read(function(db)
+  local codebase, now = self.codebase, {}
+  codebase.store:read(function(db)
     local look <close> = lookup.survey(codebase, db)
-    return lookup.witnesses(look, lists.map(claims, function(claim) return claim.held end))
-  end) or {}
+    lookup.witnesses(look, lists.map(claims, function(claim) return claim.held end), now)
+  end)
   for _, claim in ipairs(claims) do
     local run = assert(claim.held)
     if now[run] == self.witnesses[run] then

@@ -111,7 +111,9 @@ function node_test.command(codebase, plan, test)
   return command
 end
 
-function node_test.prepare(codebase, plan) plan.limits_files = plan.file_timeout and ask_node(codebase, plan) < 24 end
+function node_test.prepare(codebase, plan)
+  if plan.file_timeout and plan.limits_files == nil then plan.limits_files = ask_node(codebase, plan) < 24 end
+end
 
 -- `process.exit(0)` hides a failure from the exit status, but not from the runner, which reads the report.
 function node_test.failed(exit)

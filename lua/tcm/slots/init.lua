@@ -164,6 +164,13 @@ end
 ---@return Slot?
 function slots.try(codebase, what) return #requests == 0 and take(codebase.root, what) or nil end
 
+---@param all Slot[] is emptied
+function slots.release_all(all)
+  while all[1] do
+    table.remove(all):release()
+  end
+end
+
 ---How long this run has had work to start while other runs held the slots.
 ---@return number
 function slots.waited_ms() return waited_ms + (wait and async.now() - wait.since or 0) end

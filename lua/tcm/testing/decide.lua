@@ -15,6 +15,7 @@ local decide = {}
 ---@field proven? Script[] those that its pass did show to load
 ---@field depth? string of the coverage under which it runs
 ---@field standby? Standby its Node, started ahead of its turn
+---@field held_slots? Slot[] that of its head start, while it lasts
 ---@field had_company? boolean another test of its plan ran beside it
 ---@field chance? Chance the one that it waits for, after `failure`
 ---@field failure? Outcome
@@ -33,8 +34,9 @@ end
 
 ---@param codebase Codebase
 ---@param jobs Job[]
-function decide.look_up(codebase, jobs)
-  local inquiry = lookup.find(codebase, jobs)
+---@param haste? Haste
+function decide.look_up(codebase, jobs, haste)
+  local inquiry = lookup.find(codebase, jobs, haste)
   for _, job in ipairs(inquiry and jobs or {}) do
     job.inquiry = inquiry
   end
@@ -81,14 +83,27 @@ local function judge(codebase, job, options)
   result.status, result.ms, result.reason = "kept", held.ms, "nothing that it ran or read has changed"
 end
 
+---@param run TestRun
+---@return Haste
+local function haste_for(run)
+  return {
+    order = function(jobs) return require("tcm.testing.head_start").candidates(jobs) end,
+    act = function(job) ---@cast job Job
+      judge(run.codebase, job, run.options)
+      require("tcm.testing.head_start").give(run, job)
+    end,
+  }
+end
+
 ---The jobs of these tests. One that is kept across `changes` must still be confirmed.
 ---@param codebase Codebase
 ---@param tests Test[]
 ---@param options table
+---@param run? TestRun that will run the stale ones, and may start one meanwhile
 ---@return Job[]
-function decide.jobs(codebase, tests, options)
+function decide.jobs(codebase, tests, options, run)
   local jobs = lists.map(tests, new_job)
-  decide.look_up(codebase, jobs)
+  decide.look_up(codebase, jobs, run and not codebase.has_cache and haste_for(run) or nil)
   if codebase.has_cache and not options.fresh then require("tcm.testing.borrow")(codebase, jobs) end
   for _, job in ipairs(jobs) do
     judge(codebase, job, options)

@@ -8,6 +8,7 @@ local record = require("tcm.testing.record")
 local slots = require("tcm.slots")
 local tcm = require("tcm")
 local trace = require("tcm.trace")
+local world = require("tcm.host.world")
 
 local execute = {}
 
@@ -114,6 +115,17 @@ local function launch_of(run, job)
   return launch
 end
 
+---Call it before tests of these plans start.
+---@param run TestRun
+---@param plans Plan[]
+function execute.prepare(run, plans)
+  for _, plan in ipairs(plans) do
+    if plan.runner.prepare then plan.runner.prepare(run.codebase, plan) end
+  end
+  -- What was written before the run must not seem to have changed during it. Deciding has mostly taken long enough.
+  if world.now() // 1000000 <= run.built_at then world.settle() end
+end
+
 ---Starts a test's Node while others still hold the slots, for `execute.one` to let it go on.
 ---@param run TestRun
 ---@param job Job
@@ -136,7 +148,9 @@ local function run_process(run, job, release)
     end
   end
   run.running[job] = true
-  local traced <close> = standby and standby:run(release) or trace.run(run.codebase, launch_of(run, job))
+  -- With one slot, a test may count on the last one's ports being free. And --bail needs the verdict first.
+  local on_leaving = slots.budget() > 1 and not run.options.bail and release or nil
+  local traced <close> = standby and standby:run(on_leaving) or trace.run(run.codebase, launch_of(run, job))
   run.running[job] = nil
 
   local exit = traced.exit

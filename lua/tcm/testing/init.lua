@@ -56,10 +56,10 @@ end
 function testing.run(codebase, options)
   local began = async.now()
   local tests, built = choose(codebase, options)
-  local built_at = store.now()
+  local run = { codebase = built, options = options, built_at = store.now(), stopped = async.signal(), running = {} }
   local _output <close> = require("tcm.builds").hold()
   local _early <close> = allow_early_starts(options)
-  local jobs = decide.jobs(built, tests, options)
+  local jobs = decide.jobs(built, tests, options, not (options.dry_run or options.standing) and run or nil)
   local results = lists.map(jobs, function(job)
     -- A watch does not run again what it has just run, though that was not kept.
     if options.standing and decide.is_stale(job) then job.result = options.standing(built, job.test) or job.result end
@@ -70,7 +70,6 @@ function testing.run(codebase, options)
     require("tcm.testing.confirm")(built, lists.filter(jobs, decide.is_unconfirmed))
     events.emit { type = "planned", results = results }
   else
-    local run = { codebase = built, options = options, built_at = built_at, stopped = async.signal(), running = {} }
     run_stale(run, jobs, results)
     local has_wholes = lists.find(tests, function(test) return test.plan.coverage or test.plan.company end)
     if has_wholes and not options.watch then require("tcm.testing.whole").after(run, jobs, results) end

@@ -5,7 +5,6 @@ local execute = require("tcm.testing.execute")
 local lists = require("tcm.lists")
 local order = require("tcm.testing.order")
 local slots = require("tcm.slots")
-local world = require("tcm.host.world")
 
 ---One call of `tcm test`, as its later steps see it.
 ---@class TestRun
@@ -41,7 +40,7 @@ local function is_batched(job) return job.test.plan.runner.batch ~= nil and not 
 ---Tests that share slots: a runner's batch, files that must run one at a time, or one test.
 ---@param run TestRun
 ---@param jobs Job[]
----@return Job[][] units those of several tests first, while all slots are free
+---@return Job[][] units one with a head start first, and then those of several tests, while slots are free
 local function units_of(run, jobs)
   local groups, keys = lists.group(
     order.longest_first(run.codebase.root, jobs),
@@ -49,7 +48,9 @@ local function units_of(run, jobs)
   )
   local batches, singles = {}, {}
   for _, key in ipairs(keys) do
-    if #groups[key] > 1 then
+    if groups[key][1].held_slots then
+      table.insert(batches, 1, groups[key])
+    elseif #groups[key] > 1 then
       table.insert(batches, groups[key])
     else
       table.insert(singles, groups[key][1])
@@ -58,25 +59,18 @@ local function units_of(run, jobs)
   return lists.concat(batches, lists.map(order.spread(singles, slots.budget()), function(job) return { job } end))
 end
 
----@param held Slot[]
-local function release(held)
-  while held[1] do
-    table.remove(held):release()
-  end
-end
-
 ---@param run TestRun
 ---@param unit Job[]
 ---@param held Slot[]
 local function work_on(run, unit, held)
   local _ <close> = defer(function(problem)
     if problem then run.stopped:fire() end
-    release(held)
+    slots.release_all(held)
   end)
   if is_batched(unit[1]) then return execute.batch(run, unit, held) end
   if unit[1].chance then return execute.together(run, unit, held) end
   for index, job in ipairs(unit) do
-    execute.one(run, job, held, index == #unit and function() release(held) end or nil)
+    execute.one(run, job, held, index == #unit and function() slots.release_all(held) end or nil)
   end
 end
 
@@ -84,6 +78,8 @@ end
 ---@param unit Job[]
 ---@return Slot[] held none once the run has stopped
 local function slots_for(run, unit)
+  local held = unit[1].held_slots
+  if held and held[1] then return held end
   local what = #unit == 1 and unit[1].name or ("%d tests under %s"):format(#unit, unit[1].test.plan.runner.name)
   return take_slots(run, what, is_batched(unit[1]) and #unit or 1)
 end
@@ -119,7 +115,7 @@ end
 ---@return table closing it ends that Node, unless its test has started
 local function stand_by(run, unit)
   local job = unit[1]
-  local is_next = next(run.running) and not execute.is_stopped(run)
+  local is_next = not job.standby and next(run.running) and not execute.is_stopped(run)
   if is_next and #unit == 1 and not is_batched(job) and slots.budget() > 1 then execute.stand_by(run, job) end
   return defer(function()
     if job.standby then job.standby:dismiss() end
@@ -129,11 +125,7 @@ end
 ---@param run TestRun
 ---@param jobs Job[]
 local function schedule(run, jobs)
-  for _, plan in ipairs(select(2, lists.group(jobs, plan_of))) do
-    if plan.runner.prepare then plan.runner.prepare(run.codebase, plan) end
-  end
-  -- What was written before the run must not seem to have changed during it. Deciding has mostly taken long enough.
-  if world.now() // 1000000 <= run.built_at then world.settle() end
+  execute.prepare(run, (select(2, lists.group(jobs, plan_of))))
   async.context().test_run = run
   local tasks = {}
   local function finish()
@@ -146,7 +138,7 @@ local function schedule(run, jobs)
     local held = slots_for(run, unit)
     -- --bail has to know at once whether a failure stands.
     if run.options.bail and held[1] and lists.find(jobs, chance_of) then
-      release(held)
+      slots.release_all(held)
       finish()
       held = slots_for(run, unit)
     end

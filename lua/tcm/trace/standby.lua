@@ -64,12 +64,21 @@ function Standby:finish(on_leaving)
   return self.task:join()
 end
 
----Lets it run, as `trace.run` would have from now.
+---Lets it go on, as `trace.run` would have from now, unless it has.
+function Standby:go()
+  if self.turn.values then return end
+  self.trace.started = world.now()
+  uv.fs_write(self.go_on.write, GO_ON)
+  self.turn:fire()
+end
+
+function Standby:wait() self.task.ended:wait() end
+
+---Lets it go on, and waits for its end.
 ---@param on_leaving? fun() called if the last of its code has run some time before its end
 ---@return Trace
 function Standby:run(on_leaving)
-  self.trace.started = world.now()
-  uv.fs_write(self.go_on.write, GO_ON)
+  self:go()
   return self:finish(on_leaving)
 end
 

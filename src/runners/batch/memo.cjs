@@ -21,7 +21,9 @@ function digest(value) {
 function read(file, key) {
   try {
     const bytes = readFileSync(file);
-    const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_END), { authTagLength: TAG_END - NONCE_END });
+    const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_END), {
+      authTagLength: TAG_END - NONCE_END,
+    });
     const text = decipher.setAuthTag(bytes.subarray(NONCE_END, TAG_END)).update(bytes.subarray(TAG_END));
     decipher.final();
     return text.toString();
