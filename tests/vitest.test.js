@@ -104,7 +104,7 @@ test("what a file's child process ran counts beside what its worker ran", (t) =>
 test("a module's source map is left out with the notes after it, but nothing that only looks like one", () => {
   const map = '\n//# sourceMappingURL=data:application/json;base64,e30=';
   assert.equal(withoutSourceMap(`{{a()${map}\n//# vitestCache=e30=\n}}`), '{{a()\n}}');
-  assert.equal(withoutSourceMap(`a = \`${map}\`;${map}\n`), `a = \`${map}\`;\n`);
+  assert.equal(withoutSourceMap(`a = \`${map}\`;${map}\n`), `a = \`${map}\`;`);
   for (const text of [`a = \`${map}\``, `/*${map}*/`, `a()${map}\nb()`]) assert.equal(withoutSourceMap(text), text);
 });
 

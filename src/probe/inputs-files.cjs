@@ -57,7 +57,7 @@ function watchOpening(open) {
     if (file.endsWith('.map') && process.sourceMapsEnabled === false && calledBy(SOURCE_MAPS, opening)) {
       return unseen(() => apply(open, this, args));
     }
-    if (file && reads && file !== requiredManifest) {
+    if (file && reads && file !== requiredManifest && !hasMode(Mode.MUTED)) {
       if (!file.includes('/node_modules/') && calledBy(LOADER, opening)) tell('o', file);
       else if (isManifest(file)) tell('r', file);
     }

@@ -32,8 +32,8 @@ function withoutSourceMap(text) {
   for (let start = text.indexOf(SOURCE_MAP); start >= 0; start = text.indexOf(SOURCE_MAP, start + 1)) {
     const rest = text.slice(start);
     if (CLOSERS.some((closer) => rest.includes(closer))) continue;
-    const code = rest.split('\n').filter((line) => !line.startsWith('//# '));
-    if (code.every((line) => /^[\s}]*$/.test(line))) return text.slice(0, start) + code.join('\n');
+    const code = rest.split('\n').filter((line) => line && !line.startsWith('//# '));
+    if (code.every((line) => /^[\s}]*$/.test(line))) return [text.slice(0, start), ...code].join('\n');
   }
   return text;
 }

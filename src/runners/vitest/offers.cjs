@@ -1,22 +1,72 @@
 // A worker of Vitest 4 asks the main process for each module in turn, though the answer mostly names a file that is
 // there already. So the first answer for a test file offers all such modules that it leads to, as Vitest 5 does itself.
 'use strict';
+const { closeSync, openSync, readFileSync, readSync } = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
+const { probe } = require('../batch/probe.cjs');
+const { withoutSourceMap } = require('../batch/texts.cjs');
+
+const AFTER_CODE = '\n//# ';
 
 /**
- * What a fetch would answer for each module that is ready, among those that a file leads to.
- * @param {any} moduleGraph
- * @param {string} file
+ * @typedef {object} Offer
+ * @property {{ file: string, id: string, url: string }} module
+ * @property {string} tmp the file with its code, and then its source map
+ * @property {number} codeBytes
  */
-function offersFrom(moduleGraph, file) {
-  const reached = new Set(moduleGraph.getModulesByFile(file));
+
+/** @type {WeakMap<object, Offer>} By the result of a transform. */
+const known = new WeakMap();
+
+/**
+ * The modules that are ready, among those that a file leads to.
+ * @param {any} moduleGraph
+ * @param {string} entry
+ */
+function offersFrom(moduleGraph, entry) {
+  const reached = new Set(moduleGraph.getModulesByFile(entry));
   const offers = [];
-  for (const { file, id, url, importedModules, transformResult } of reached) {
-    const tmp = transformResult?._vitest_tmp;
-    if (tmp && url.startsWith('/')) offers.push({ cached: true, file, id, tmp, url, invalidate: false });
+  for (const { file, id, url, importedModules, transformResult: result } of reached) {
     for (const imported of importedModules) reached.add(imported);
+    const tmp = result?._vitest_tmp;
+    if (!tmp || !url.startsWith('/')) continue;
+    if (!known.has(result)) {
+      known.set(result, { module: { file, id, url }, tmp, codeBytes: Buffer.byteLength(withoutSourceMap(result.code)) });
+    }
+    offers.push(known.get(result));
   }
   return offers;
+}
+
+/**
+ * @param {Offer} offer
+ * @returns {string | undefined} nothing if the module has been transformed anew
+ */
+function readCode({ tmp, codeBytes }) {
+  const [fd, start] = [openSync(tmp, 'r'), Buffer.alloc(codeBytes + AFTER_CODE.length)];
+  readSync(fd, start);
+  closeSync(fd);
+  return start.toString('utf8', codeBytes) === AFTER_CODE ? start.toString('utf8', 0, codeBytes) : undefined;
+}
+
+/**
+ * What a fetch would give. Its `code` is first read to be run, and only for a stack trace again, so that the source
+ * map can mostly stay on the disk.
+ * @param {Offer} offer
+ */
+function accept(offer) {
+  let code = probe.unseen(() => readCode(offer));
+  /** @type {string | undefined} */
+  let whole;
+  return {
+    ...offer.module,
+    invalidate: false,
+    get code() {
+      const text = code ?? (whole ??= probe.unseen(() => readFileSync(offer.tmp, 'utf8')));
+      code = undefined;
+      return text;
+    },
+  };
 }
 
 /** @param {any} project in the main process */
@@ -36,7 +86,7 @@ function makeOffers(project) {
 function takeOffers(state, entries) {
   const { rpc } = state;
   const unasked = new Set(entries);
-  /** @type {Map<string, unknown>} By environment and URL. */
+  /** @type {Map<string, Offer>} By environment and URL. */
   const offered = new Map();
 
   /** @param {any[]} args */
@@ -44,11 +94,11 @@ function takeOffers(state, entries) {
     const [url, importer, environment, options, ...rest] = args;
     const offer = offered.get(environment + url);
     // As with an answer, the event loop gets a turn.
-    if (offered.delete(environment + url)) return nextTurn(offer);
+    if (offer && offered.delete(environment + url)) return nextTurn(accept(offer));
     if (!unasked.delete(importer)) return rpc.fetch(...args);
     const asking = { ...options, wantsOffers: true };
     const { offers = [], ...answer } = await rpc.fetch(url, importer, environment, asking, ...rest);
-    for (const each of offers) offered.set(environment + each.url, each);
+    for (const each of offers) offered.set(environment + each.module.url, each);
     return answer;
   }
   state.rpc = new Proxy(rpc, { get: (_, name) => (name === 'fetch' ? fetch : rpc[name]) });

@@ -4,6 +4,7 @@ const { MessagePort, isMainThread, threadId } = require('node:worker_threads');
 const { batchRequest, send } = require('../batch/channel.cjs');
 const { isOwn, probe, touch } = require('../batch/probe.cjs');
 const { withoutCounters } = require('../batch/texts.cjs');
+const { hurry } = require('./hurry.cjs');
 const { takeOffers } = require('./offers.cjs');
 const { beforeModules, fileOf, formatVia } = require('./wrapper.cjs');
 
@@ -12,6 +13,7 @@ const STATIC_IMPORT = /__vite_ssr_import__\(["'](?:\/@fs)?(\/[^"']*)/g;
 
 const batch = batchRequest();
 const { pid } = process;
+const endHurry = hurry();
 
 /** @type {string | undefined} */
 let testFile;
@@ -30,10 +32,11 @@ function begin() {
 
 /** @param {any} state Vitest's, for this worker */
 function adopt(state) {
+  endHurry();
   const [file] = state.ctx.files;
   testFile = file.filepath ?? file;
   depth = batch.depths[/** @type {string} */ (testFile)];
-  takeOffers(state, [testFile, ...state.config.setupFiles]);
+  if (!state.config.inspector?.enabled) takeOffers(state, [testFile, ...state.config.setupFiles]);
   begin();
   // Vitest 3 tears fixtures down in a task of its own, after the file's.
   state.onCleanup?.(() => isOpen || begin());
