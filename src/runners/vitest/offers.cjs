@@ -6,6 +6,7 @@ const { setImmediate: nextTurn } = require('node:timers/promises');
 const { probe } = require('../batch/probe.cjs');
 const { withoutSourceMap } = require('../batch/texts.cjs');
 
+const MOCKS = /\.(doM|m)ock\(/;
 const AFTER_CODE = '\n//# ';
 
 /**
@@ -31,7 +32,11 @@ function offersFrom(moduleGraph, entry) {
     const tmp = result?._vitest_tmp;
     if (!tmp || !url.startsWith('/')) continue;
     if (!known.has(result)) {
-      known.set(result, { module: { file, id, url }, tmp, codeBytes: Buffer.byteLength(withoutSourceMap(result.code)) });
+      known.set(result, {
+        module: { file, id, url },
+        tmp,
+        codeBytes: Buffer.byteLength(withoutSourceMap(result.code)),
+      });
     }
     offers.push(known.get(result));
   }
@@ -69,13 +74,42 @@ function accept(offer) {
   };
 }
 
+/**
+ * Transforms side by side all that an entry is sure to load, which its worker would ask for one by one.
+ * @param {any} moduleGraph
+ * @param {string} entry
+ * @param {(url: string, importer: string) => Promise<unknown>} fetch
+ */
+async function prepare(moduleGraph, entry, fetch) {
+  const seen = new Set();
+  /** @type {(module: any) => Promise<unknown>} */
+  const visit = (module) =>
+    Promise.allSettled(
+      (module?.transformResult?.deps ?? []).map(async (/** @type {string} */ url) => {
+        if (!url.startsWith('/') || seen.has(url)) return;
+        seen.add(url);
+        if (!moduleGraph.urlToModuleMap.get(url)?.transformResult?._vitest_tmp) await fetch(url, module.file);
+        await visit(moduleGraph.urlToModuleMap.get(url));
+      }),
+    );
+  await visit(moduleGraph.getModuleById(entry));
+}
+
 /** @param {any} project in the main process */
 function makeOffers(project) {
   const { _fetcher: fetch } = project;
   project._fetcher = async (/** @type {any[]} */ ...args) => {
-    const [, importer, { moduleGraph }, , options] = args;
+    const [, entry, environment, hasFiles, options] = args;
     const answer = await fetch(...args);
-    return options?.wantsOffers ? { ...answer, offers: offersFrom(moduleGraph, importer) } : answer;
+    if (!(hasFiles && options?.entries)) return answer;
+    const { moduleGraph } = environment;
+    // A mock may stand in for a module that is slow to transform, or can't be.
+    const mayMock = (/** @type {string} */ file) =>
+      MOCKS.test(moduleGraph.getModuleById(file)?.transformResult?.code ?? '');
+    if (!options.entries.some(mayMock)) {
+      await prepare(moduleGraph, entry, (url, importer) => fetch(url, importer, environment, true));
+    }
+    return { ...answer, offers: offersFrom(moduleGraph, entry) };
   };
 }
 
@@ -96,8 +130,7 @@ function takeOffers(state, entries) {
     // As with an answer, the event loop gets a turn.
     if (offer && offered.delete(environment + url)) return nextTurn(accept(offer));
     if (!unasked.delete(importer)) return rpc.fetch(...args);
-    const asking = { ...options, wantsOffers: true };
-    const { offers = [], ...answer } = await rpc.fetch(url, importer, environment, asking, ...rest);
+    const { offers = [], ...answer } = await rpc.fetch(url, importer, environment, { ...options, entries }, ...rest);
     for (const each of offers) offered.set(environment + each.module.url, each);
     return answer;
   }
