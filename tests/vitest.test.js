@@ -75,6 +75,39 @@ for (const [installation, version] of Object.entries(VERSIONS)) {
     memos.forEach((name, index) => fs.truncateSync(`${folder}/${name}`, index * 20));
     words.write(fields(true)).expect({ word: 'passed' }, ['word', '--fresh']);
   });
+
+  test(`Vitest ${version} gives a plugin what Vite would, however it asks for a transform`, (t) => {
+    const plugin = `let server, count = 0;
+      async function ask(ssr) {
+        await ssr.warmupRequest('/src/plain.js');
+        const { code, map } = (await ssr.moduleGraph.getModuleByUrl('/src/plain.js')).transformResult;
+        const counted = [];
+        for (const _ of 'abc') counted.push((await ssr.transformRequest('/src/counted.js')).code.match(/__vite[^]*N(.)/)[1]);
+        return [code.includes('__vite_ssr_import__'), map.sourcesContent, counted.join('')];
+      }
+      export default { plugins: [{
+        name: 'asking',
+        configureServer: (given) => void (server = given),
+        async transform(code, id) {
+          const { ssr } = server.environments;
+          if (id.endsWith('/asked.js')) return 'export default ' + JSON.stringify(await ask(ssr));
+          if (!id.endsWith('/counted.js')) return;
+          if (++count === 1) ssr.moduleGraph.invalidateModule(ssr.moduleGraph.getModuleById(id));
+          return 'export default "N' + count + '"';
+        },
+      }] };`;
+    const plain = `import './lib';`;
+    const check = `test('asked', () => expect(asked).toEqual(${JSON.stringify([true, [plain], '122'])}));`;
+    const files = {
+      'vitest.config.js': plugin,
+      'src/plain.js': plain,
+      'src/counted.js': '',
+      'src/asked.js': '',
+      'src/asked.test.ts': spec(check, `import asked from './asked.js';`),
+    };
+    const asking = sample(t, files, installation);
+    for (const args of [['asked'], ['asked', '--fresh']]) asking.expect({ asked: 'passed' }, args);
+  });
 }
 
 test('modules that an earlier file loaded can be mocked and loaded anew, and count for each file', (t) => {

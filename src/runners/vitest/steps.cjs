@@ -8,6 +8,8 @@ const { callerOf } = require('../batch/caller.cjs');
 const { memo } = require('../batch/memo.cjs');
 const { allServers, resolve } = require('./open.cjs');
 
+/** The last step is taken from within Vite, whose next version may go about it otherwise. */
+const NEWEST_KNOWN_VITE = 8;
 const viteManifest = createRequire(resolve('vitest/package.json')).resolve('vite/package.json');
 
 /** Call it before Vite is loaded. */
@@ -33,52 +35,70 @@ function stampOfVite() {
 }
 
 /**
- * Has Vite leave out the step that rewrites a module's imports and exports, and takes that step itself.
- * @param {any} vite
+ * Has Vite leave out the step that rewrites a module's imports and exports. It then hands the unfinished result to its
+ * module graph and returns it from an async function, so a `then` on it has every caller wait for the finished one.
  * @param {any} environment
- * @param {unknown} stamp
+ * @param {(module: any, unfinished: { code: string, map: unknown }) => Promise<unknown>} finish
  */
-function takeLastStep(vite, environment, stamp) {
-  const { config, moduleGraph, transformRequest } = environment;
+function takeLastStep({ config, moduleGraph }, finish) {
+  const { invalidateModule, updateModuleTransformResult } = moduleGraph;
+  let isTaken = ![...moduleGraph.idToModuleMap.values()].some((module) => module.lastInvalidationTimestamp);
   Object.defineProperty(config.dev, 'moduleRunnerTransform', {
     get: function isOn() {
-      return !callerOf(isOn).includes('/node_modules/vite/dist/');
+      return !(isTaken && callerOf(isOn).includes('/node_modules/vite/dist/'));
     },
   });
-
-  /** @type {WeakMap<object, any>} The modules of results that lack the step, and so stay out of the graph. */
-  const unfinished = new WeakMap();
-  const update = moduleGraph.updateModuleTransformResult.bind(moduleGraph);
-  moduleGraph.updateModuleTransformResult = (/** @type {unknown} */ module, /** @type {any} */ result) =>
-    void (result && !result.ssr ? unfinished.set(result, module) : update(module, result));
-
-  /** @type {(url: string, options: unknown) => Promise<unknown>} */
-  async function finish(url, options) {
-    const result = await transformRequest.call(environment, url, options);
-    if (!result || result.ssr) return result;
-    const { code, map } = result;
-    const module = unfinished.get(result);
-    const inputs = [stamp, config.json, path.basename(url), code, map];
-    const finished = await memo([environment.name, module?.id ?? url], inputs, () => vite.ssrTransform(code, map, url));
-    if (module) update(module, finished);
-    return finished;
-  }
-
-  /** @type {Map<string, Promise<unknown>>} */
-  const pending = new Map();
-  environment.transformRequest = (/** @type {string} */ url, /** @type {unknown} */ options) => {
-    const request = pending.get(url) ?? finish(url, options).finally(() => pending.delete(url));
-    pending.set(url, request);
-    return request;
+  // An outdated result never reaches the graph, so from then on Vite takes the step itself.
+  moduleGraph.invalidateModule = (/** @type {unknown[]} */ ...args) => {
+    isTaken = false;
+    return invalidateModule.apply(moduleGraph, args);
+  };
+  moduleGraph.updateModuleTransformResult = (/** @type {any} */ module, /** @type {any} */ result) => {
+    const update = updateModuleTransformResult.bind(moduleGraph, module);
+    if (!isTaken || !result || result.ssr) return update(result);
+    const finished = finish(module, result).then((whole) => {
+      if (!module.lastInvalidationTimestamp) update(whole);
+      return whole;
+    });
+    result.then = finished.then.bind(finished);
   };
 }
 
-/** @param {any} vitest */
+/**
+ * The last step, with the arguments that Vite would give it.
+ * @param {any} vite
+ * @param {any} environment
+ * @param {unknown} stamp
+ * @returns {Parameters<typeof takeLastStep>[1]}
+ */
+function rememberedStep(vite, environment, stamp) {
+  const { name, config, moduleGraph, pluginContainer, _pendingRequests: requests } = environment;
+  const { transform } = pluginContainer;
+  /** @type {Map<string, string>} By id: what the plugins began with, for the source map. */
+  const originals = new Map();
+  pluginContainer.transform = (
+    /** @type {string} */ code,
+    /** @type {string} */ id,
+    /** @type {unknown} */ options,
+  ) => {
+    originals.set(id, code);
+    return transform.call(pluginContainer, code, id, options);
+  };
+  return (module, { code, map }) => {
+    const url = [...requests.keys()].find((each) => moduleGraph.urlToModuleMap.get(each) === module) ?? module.url;
+    const original = originals.get(module.id);
+    const inputs = [stamp, config.json, path.basename(url), code, map, original];
+    return memo([name, module.id], inputs, () => vite.ssrTransform(code, map, url, original));
+  };
+}
+
+/** @param {any} vitest before it runs any test */
 function rememberLastStep(vitest) {
-  const stamp = stampOfVite();
+  const stamp = parseInt(require(viteManifest).version) <= NEWEST_KNOWN_VITE && stampOfVite();
   for (const vite of stamp ? allServers(vitest) : []) {
     for (const environment of Object.values(vite.environments ?? {})) {
-      if (environment.config.dev.moduleRunnerTransform) takeLastStep(vite, environment, stamp);
+      if (!environment.config.dev.moduleRunnerTransform) continue;
+      takeLastStep(environment, rememberedStep(vite, environment, stamp));
     }
   }
 }
