@@ -110,6 +110,30 @@ for (const [installation, version] of Object.entries(VERSIONS)) {
   });
 }
 
+test('a module that an earlier import writes is loaded as written', (t) => {
+  const made = sample(t, {
+    'src/make.js': `import { writeFileSync } from 'node:fs'; writeFileSync('src/made.js', 'export default "new"');`,
+    'src/made.js': 'export default "old"',
+    'src/made.test.ts': spec(
+      `test('made', () => expect(made).toBe('new'));`,
+      `import './make.js'; import made from './made.js';`,
+    ),
+  });
+  made.expect({ made: 'passed' }, ['made']);
+});
+
+test("an error names its line in a shared module, also once Vitest's copy of that is gone", (t) => {
+  const check = `test('line', () => {
+    const copies = readdirSync(tmpdir()).map((name) => tmpdir() + '/' + name + '/ssr').filter((each) => existsSync(each));
+    expect(copies).toHaveLength(1);
+    rmSync(copies[0], { recursive: true });
+    expect(() => area(undefined)).toThrow(expect.objectContaining({ stack: expect.stringContaining('lib.ts:2:') }));
+  });`;
+  const head = `import { existsSync, readdirSync, rmSync } from 'node:fs'; import { tmpdir } from 'node:os';
+    import './first.js';`;
+  sample(t, { 'src/first.js': '', 'src/line.test.ts': spec(check, head) }).expect({ line: 'passed' }, ['line']);
+});
+
 test('modules that an earlier file loaded can be mocked and loaded anew, and count for each file', (t) => {
   const user = (body) => spec(`test('sum', async () => { ${body} });`, `import { sum } from './sum';`);
   const shapes = sample(t, {

@@ -1,9 +1,9 @@
 // A worker of Vitest 4 asks the main process for each module in turn, though the answer mostly names a file that is
 // there already. So the first answer for a test file offers all such modules that it leads to, as Vitest 5 does itself.
 'use strict';
-const { closeSync, openSync, readFileSync, readSync } = require('node:fs');
+const { readFileSync, statSync } = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
-const { probe } = require('../batch/probe.cjs');
+const { isOwn, probe } = require('../batch/probe.cjs');
 const { withoutSourceMap } = require('../batch/texts.cjs');
 
 const MOCKS = /\.(doM|m)ock\(/;
@@ -14,10 +14,18 @@ const AFTER_CODE = '\n//# ';
  * @property {{ file: string, id: string, url: string }} module
  * @property {string} tmp the file with its code, and then its source map
  * @property {number} codeBytes
+ * @property {number} [savedAt] when its source was, if it was transformed before any worker asked
  */
 
 /** @type {WeakMap<object, Offer>} By the result of a transform. */
 const known = new WeakMap();
+/** @type {WeakMap<object, number | undefined>} The `savedAt` of each module that was transformed ahead. */
+const ahead = new WeakMap();
+
+/** @param {string} file */
+function savedAt(file) {
+  return probe.unseen(() => statSync(file, { throwIfNoEntry: false })?.ctimeMs);
+}
 
 /**
  * The modules that are ready, among those that a file leads to.
@@ -27,7 +35,8 @@ const known = new WeakMap();
 function offersFrom(moduleGraph, entry) {
   const reached = new Set(moduleGraph.getModulesByFile(entry));
   const offers = [];
-  for (const { file, id, url, importedModules, transformResult: result } of reached) {
+  for (const module of reached) {
+    const { file, id, url, importedModules, transformResult: result } = module;
     for (const imported of importedModules) reached.add(imported);
     const tmp = result?._vitest_tmp;
     if (!tmp || !url.startsWith('/')) continue;
@@ -36,6 +45,7 @@ function offersFrom(moduleGraph, entry) {
         module: { file, id, url },
         tmp,
         codeBytes: Buffer.byteLength(withoutSourceMap(result.code)),
+        savedAt: ahead.get(module),
       });
     }
     offers.push(known.get(result));
@@ -44,31 +54,20 @@ function offersFrom(moduleGraph, entry) {
 }
 
 /**
- * @param {Offer} offer
- * @returns {string | undefined} nothing if the module has been transformed anew
- */
-function readCode({ tmp, codeBytes }) {
-  const [fd, start] = [openSync(tmp, 'r'), Buffer.alloc(codeBytes + AFTER_CODE.length)];
-  readSync(fd, start);
-  closeSync(fd);
-  return start.toString('utf8', codeBytes) === AFTER_CODE ? start.toString('utf8', 0, codeBytes) : undefined;
-}
-
-/**
  * What a fetch would give. Its `code` is first read to be run, and only for a stack trace again, so that the source
- * map can mostly stay on the disk.
+ * map is mostly never decoded.
  * @param {Offer} offer
  */
-function accept(offer) {
-  let code = probe.unseen(() => readCode(offer));
-  /** @type {string | undefined} */
-  let whole;
+function accept({ module, tmp, codeBytes }) {
+  const bytes = probe.unseen(() => readFileSync(tmp));
+  // The file is another if the module has been transformed anew.
+  let end = bytes.toString('utf8', codeBytes, codeBytes + AFTER_CODE.length) === AFTER_CODE ? codeBytes : undefined;
   return {
-    ...offer.module,
+    ...module,
     invalidate: false,
     get code() {
-      const text = code ?? (whole ??= probe.unseen(() => readFileSync(offer.tmp, 'utf8')));
-      code = undefined;
+      const text = bytes.toString('utf8', 0, end);
+      end = undefined;
       return text;
     },
   };
@@ -88,7 +87,9 @@ async function prepare(moduleGraph, entry, fetch) {
       (module?.transformResult?.deps ?? []).map(async (/** @type {string} */ url) => {
         if (!url.startsWith('/') || seen.has(url)) return;
         seen.add(url);
-        if (!moduleGraph.urlToModuleMap.get(url)?.transformResult?._vitest_tmp) await fetch(url, module.file);
+        const imported = moduleGraph.urlToModuleMap.get(url);
+        if (imported && !imported.transformResult && isOwn(imported.file)) ahead.set(imported, savedAt(imported.file));
+        if (!imported?.transformResult?._vitest_tmp) await fetch(url, module.file);
         await visit(moduleGraph.urlToModuleMap.get(url));
       }),
     );
@@ -99,15 +100,17 @@ async function prepare(moduleGraph, entry, fetch) {
 function makeOffers(project) {
   const { _fetcher: fetch } = project;
   project._fetcher = async (/** @type {any[]} */ ...args) => {
-    const [, entry, environment, hasFiles, options] = args;
+    const [url, entry, environment, hasFiles, options] = args;
+    const { moduleGraph } = environment;
+    const outdated = options?.isOutdated && moduleGraph.urlToModuleMap.get(url);
+    if (ahead.delete(outdated)) moduleGraph.updateModuleTransformResult(outdated, null);
     const answer = await fetch(...args);
     if (!(hasFiles && options?.entries)) return answer;
-    const { moduleGraph } = environment;
     // A mock may stand in for a module that is slow to transform, or can't be.
     const mayMock = (/** @type {string} */ file) =>
       MOCKS.test(moduleGraph.getModuleById(file)?.transformResult?.code ?? '');
     if (!options.entries.some(mayMock)) {
-      await prepare(moduleGraph, entry, (url, importer) => fetch(url, importer, environment, true));
+      await prepare(moduleGraph, entry, (imported, importer) => fetch(imported, importer, environment, true));
     }
     return { ...answer, offers: offersFrom(moduleGraph, entry) };
   };
@@ -127,8 +130,14 @@ function takeOffers(state, entries) {
   async function fetch(...args) {
     const [url, importer, environment, options, ...rest] = args;
     const offer = offered.get(environment + url);
-    // As with an answer, the event loop gets a turn.
-    if (offer && offered.delete(environment + url)) return nextTurn(accept(offer));
+    if (offer) {
+      offered.delete(environment + url);
+      // An earlier import may have written this one.
+      const isOutdated = offer.savedAt !== undefined && offer.savedAt !== savedAt(offer.module.file);
+      if (isOutdated) return rpc.fetch(url, importer, environment, { ...options, isOutdated }, ...rest);
+      // As with an answer, the event loop gets a turn.
+      return nextTurn(accept(offer));
+    }
     if (!unasked.delete(importer)) return rpc.fetch(...args);
     const { offers = [], ...answer } = await rpc.fetch(url, importer, environment, { ...options, entries }, ...rest);
     for (const each of offers) offered.set(environment + each.module.url, each);
