@@ -277,6 +277,9 @@ test("V8's optimizer is there for a program that asks for it or runs for long, a
     'test/flag.test.js': spec(
       `require('node:child_process').execFileSync('node', ['--allow-natives-syntax', '-e', ${JSON.stringify(`assert.ok(${isOptimized})`)}]);`,
     ),
+    'test/frozen.test.js': spec(
+      `require('node:child_process').execFileSync('node', ['--freeze-flags-after-init', '-e', '']);`,
+    ),
     // The probe does not see this way to set a flag, which later Nodes lack.
     'test/long.test.js':
       spec(`(process.version < 'v23' ? process.binding : require)('v8').setFlagsFromString('--allow-natives-syntax');
@@ -285,5 +288,5 @@ test("V8's optimizer is there for a program that asks for it or runs for long, a
       `assert.equal(${tag}, ${execFileSync('node', ['-p', tag], { env: { PATH: process.env.PATH } })});`,
     ),
   });
-  sample.expect({ asks: 'passed', flag: 'passed', long: 'passed', tag: 'passed' });
+  sample.expect({ asks: 'passed', flag: 'passed', frozen: 'passed', long: 'passed', tag: 'passed' });
 });

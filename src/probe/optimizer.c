@@ -1,11 +1,10 @@
 #include "probe/optimizer.h"
 
 #include "probe/napi.h"
+#include "probe/signals.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -58,14 +57,5 @@ void optimizer_hold(void) {
   if (!has_known_flags() || !find_switches()) return;
   set_switches(false);
   is_held = true;
-  // The thread must take none of the program's signals.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread;
-  if (pthread_create(&thread, NULL, release_in_time, NULL) == 0)
-    pthread_detach(thread);
-  else
-    optimizer_release();
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (!signals_start_deaf_thread(release_in_time)) optimizer_release();
 }

@@ -7,7 +7,7 @@ const native = require('./native.cjs');
 
 // Later ones have a cheap optimizer for code that is only warm.
 const GAINS = /^v2[0-2]\./;
-const OWN_SAY = /^--[\w-]*(natives|turbo|maglev|prof|opt\b)/;
+const OWN_SAY = /^--[\w-]*(natives|freeze-flags|turbo|maglev|prof|opt\b)/;
 
 if (GAINS.test(process.version) && !process.execArgv.some((flag) => OWN_SAY.test(flag))) {
   if (native.isMainThread()) native.holdOptimizer();

@@ -78,19 +78,20 @@ WRAP(int, sigaction, (int number, const struct sigaction *action, struct sigacti
   return 0;
 }
 
-static bool start_thread_without_signals(void) {
+bool signals_start_deaf_thread(void *(*work)(void *)) {
   sigset_t all, mask;
   pthread_t thread;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &mask);
-  bool started = pthread_create(&thread, NULL, halt_and_die, NULL) == 0;
+  bool started = pthread_create(&thread, NULL, work, NULL) == 0;
+  if (started) pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
   return started;
 }
 
 void signals_defer(void) {
   struct sigaction action;
-  if (owner || sem_init(&arrived, 0, 0) != 0 || !start_thread_without_signals()) return;
+  if (owner || sem_init(&arrived, 0, 0) != 0 || !signals_start_deaf_thread(halt_and_die)) return;
   real_sigaction(SIGTERM, NULL, &action);
   if (action.sa_flags & SA_RESETHAND) node_exit_handler = action.sa_handler;
   owner = getpid();
