@@ -12,7 +12,8 @@ const HEAD_BYTES = 64;
 
 const { apply, construct } = Reflect;
 
-let hasChild = false;
+/** This thread has started a process, or a worker that may have. */
+let mayHaveChild = false;
 
 /**
  * @param {number} pid of the service
@@ -30,7 +31,7 @@ function inspectRequest(pid, packet) {
  */
 function watchSpawn(spawn) {
   return function (options) {
-    hasChild = true;
+    mayHaveChild = true;
     if (options?.envPairs?.includes(`TCM_TRACE=${env.own.TCM_TRACE}`)) env.notePassing();
     // A child that works for all sections is started in none.
     const left = hasMode(Mode.SHARED) && env.options.section;
@@ -72,10 +73,13 @@ function install() {
   onBuiltin('worker_threads', (/** @type {typeof import('node:worker_threads')} */ threads) => {
     replace(threads.MessagePort.prototype, 'postMessage', env.cloning);
     threads.Worker = new Proxy(threads.Worker, {
-      construct: (Worker, [file, given], made) => construct(Worker, [file, withProbe(given)], made),
+      construct(Worker, [file, given], made) {
+        mayHaveChild = true;
+        return construct(Worker, [file, withProbe(given)], made);
+      },
     });
   });
 }
 
-module.exports = { hasStartedChild: () => hasChild, install };
+module.exports = { mayHaveChild: () => mayHaveChild, install };
 //# sourceURL=tcm:probe/inputs-children

@@ -2,7 +2,7 @@
 'use strict';
 
 const { closeSync, openSync, readSync, writeSync } = require('node:fs');
-const { hasStartedChild } = require('./inputs-children.cjs');
+const { mayHaveChild } = require('./inputs-children.cjs');
 const { unseen } = require('./inputs.cjs');
 
 /** @param {string} variable which no child is to get */
@@ -30,11 +30,15 @@ function standBy(variable = 'TCM_STANDBY') {
 
 /** Says that the last of the test's code has run, unless a child may still be at work. */
 function leave() {
-  if (!isChildOfTcm || hasStartedChild()) return;
+  if (!isChildOfTcm || mayHaveChild()) return;
   unseen(() => {
-    const fd = openSync(leaving, 'r+');
-    writeSync(fd, '\n');
-    closeSync(fd);
+    try {
+      const fd = openSync(leaving, 'r+');
+      writeSync(fd, '\n');
+      closeSync(fd);
+    } catch {
+      // The slot then comes free at the exit, which is no reason to doubt the pass.
+    }
   });
 }
 
