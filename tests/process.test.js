@@ -112,6 +112,12 @@ test('with few descriptors, fewer tests run at once', (t) => {
   assert.equal(status, 0, stdout + stderr);
   assert.deepEqual(Object.values(statuses(stdout)), Array(8).fill('passed'));
   sample.expect({ t0: 'kept', t7: 'kept' }, [], ONE);
+  // After an edit, a test has a head start, and others hand on their slots.
+  for (const limit of [56, 64]) {
+    sample.edit('lib.js', 'side * side', `side * side + ${limit}`);
+    const edited = inShell(sample, `ulimit -n ${limit}; "$0" test`, { TCM_SUITE_SLOTS: '8' });
+    assert.match(edited.stdout, /^8 passed/m, edited.stdout + edited.stderr);
+  }
   assert.match(inShell(sample, 'ulimit -n 14; "$0" test').stderr, /^tcm: too few open files.*\n$/);
   assert.equal(inShell(sample, 'ulimit -Sn 14; "$0" test').status, 0);
 });

@@ -189,7 +189,8 @@ test('a test that hands on its slot before its verdict gets one again for a retr
   sample.expect(passed, ['--retries', '1'], { env: { TCM_SUITE_SLOTS: '2' } });
 });
 
-test('a test keeps its slot while a child of its own is at work', (t) => {
+/** The parent, whose code `start` makes from that which starts its child, must keep `last` waiting. */
+function withChild(t, start) {
   const fs = `require('node:fs')`;
   const child = `setTimeout(() => ${fs}.writeFileSync('../done', ''), 300)`;
   const sample = project(t, {
@@ -200,7 +201,9 @@ test('a test keeps its slot while a child of its own is at work', (t) => {
     ),
     'test/quick.test.js': spec(''.padEnd(700)),
     'test/parent.test.js': spec(
-      `require('node:child_process').spawn('node', ['-e', "${child}"], { stdio: 'ignore' }).unref();`.padEnd(500),
+      start(`require('node:child_process').spawn('node', ['-e', "${child}"], { stdio: 'ignore' }).unref();`).padEnd(
+        500,
+      ),
     ),
     'test/last.test.js': spec(
       `const done = ${fs}.existsSync('../done'); ${fs}.writeFileSync('../last', ''); assert.ok(done);`,
@@ -208,19 +211,29 @@ test('a test keeps its slot while a child of its own is at work', (t) => {
     '.tcm/rules/patient.lua': 'require("tcm").rules.EXIT_WAIT_MS = 300000',
   });
   sample.expect({ parent: 'passed', last: 'passed' }, [], { env: { TCM_SUITE_SLOTS: '2' } });
+}
+
+test('a test keeps its slot while a child of its own, or of a worker, is at work', (t) => {
+  withChild(t, (code) => code);
+  withChild(t, (code) => `new (require('node:worker_threads').Worker)(${JSON.stringify(code)}, { eval: true });`);
+});
+
+/** A rule that holds up the deciding of all tests but `edge` until the file $MARK exists, and then does `next`. */
+const awaitingMark = (next = '') => ({
+  '.tcm/rules/wait.lua': `local rules = require("tcm").rules
+    local shipped = rules.must_run
+    function rules.must_run(test, options)
+      if os.getenv("MARK") and not test.name:find("edge") then
+        local deadline = os.time() + 120
+        while not io.open(os.getenv("MARK")) do assert(os.time() < deadline, "no test has started") end
+        ${next}
+      end
+      return shipped(test, options)
+    end`,
 });
 
 test('after an edit, a stale test runs while the others are decided', (t) => {
-  const rule = `local rules = require("tcm").rules
-    local shipped = rules.must_run
-    function rules.must_run(test, options)
-      local deadline = os.time() + 120
-      while os.getenv("MARK") and not test.name:find("edge") and not io.open(os.getenv("MARK")) do
-        assert(os.time() < deadline, "no test has started")
-      end
-      return shipped(test, options)
-    end`;
-  const sample = project(t, { ...SHAPES, '.tcm/rules/wait.lua': rule });
+  const sample = project(t, { ...SHAPES, ...awaitingMark() });
   sample.expect({ area: 'passed', edge: 'passed' });
   for (const slots of ['1', '2']) {
     const MARK = sample.path(`../mark${slots}`);
@@ -228,4 +241,30 @@ test('after an edit, a stale test runs while the others are decided', (t) => {
     sample.expect({ area: 'kept', edge: 'passed' }, [], { env: { MARK, TCM_SUITE_SLOTS: slots } });
   }
   sample.expect({ area: 'kept', edge: 'kept' });
+});
+
+test('an error while tests are decided ends the one with a head start as any other', (t) => {
+  const sample = project(t, { ...SHAPES, ...awaitingMark('error("no more")') });
+  sample.expect({ area: 'passed', edge: 'passed' });
+  const linger = `const { writeFileSync } = require('node:fs');
+    process.on('SIGTERM', () => { writeFileSync('../tidied', ''); process.exit(); });
+    setInterval(() => {}, 1000); writeFileSync('../mark', '');`;
+  sample.edit('lib.js', 'return side * 4', `${linger} return side * 4`);
+  sample.write({ '.tcm/rules/patient.lua': 'require("tcm").rules.KILL_GRACE_MS = 300000' });
+  sample.says(2, /no more/, ['test'], { env: { MARK: sample.path('../mark') } });
+  assert.ok(fs.existsSync(sample.path('../tidied')));
+});
+
+test('--bail starts nothing after a test with a head start has failed', (t) => {
+  const count = `local rules = require("tcm").rules
+    local shipped = rules.coverage_depth
+    function rules.coverage_depth(test)
+      io.stderr:write("starting ", test.name, "\\n")
+      return shipped(test)
+    end`;
+  const sample = project(t, { ...SHAPES, '.tcm/rules/count.lua': count });
+  sample.expect({ area: 'passed', edge: 'passed' });
+  sample.edit('lib.js', 'module.exports', 'throw new Error("no");\nmodule.exports');
+  const output = sample.says(1, /starting/, ['test', '--bail'], { env: { TCM_SUITE_SLOTS: '1' } });
+  assert.equal(output.match(/^starting /gm).length, 1);
 });

@@ -84,6 +84,38 @@ return {
     end
   end,
 
+  ["what changes once a head start is under way lets no other run hold"] = function(root)
+    check.write(root, { ["package.json"] = "{}" })
+    ---@param kind? string
+    local function keep_with(name, file, text, kind)
+      check.write(root, { [file] = text })
+      local codebase <close> = codebases.open(root)
+      local dependency = dependencies.of(codebase, "content", file)
+      if kind then
+        dependency.kind, dependency.details = kind, dependencies.kinds[kind].details
+      end
+      codebase.store:add(name, { recipe = RECIPE, ms = 1, idle = false, dependencies = { dependency } })
+    end
+    keep_with("first", "own", "good")
+    keep_with("reader", "older", "good")
+    keep_with("reader", "newer", "good")
+    keep_with("maker", "made", "good", "leftover")
+    check.write(root, { own = "bad", older = "bad", newer = "bad", made = "bad" })
+
+    local codebase <close> = codebases.open(root)
+    local claims = lists.map({ "first", "reader", "maker" }, function(name) return { name = name, recipe = RECIPE } end)
+    lookup.find(codebase, claims, {
+      order = function(open) return { open[1] } end,
+      get_ready = function(claim) check.equal(claim.name, "first") end,
+      go = function()
+        check.write(root, { older = "good" })
+        files.remove(root .. "/made")
+      end,
+    })
+    check.equal(files.read(root .. "/older"), "good")
+    check.equal(lists.map(claims, function(claim) return claim.held and claim.name end), {})
+  end,
+
   ["a name above the root follows the checkout"] = function(folder)
     check.write(folder, { ["one/app/package.json"] = "{}", ["two/deep/app/package.json"] = "{}" })
     local function stamp(root)

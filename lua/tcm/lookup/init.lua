@@ -128,7 +128,8 @@ end
 ---For a caller that can act on one stale claim before the rest are settled.
 ---@class Haste
 ---@field order fun(claims: Claim[]): Claim[] those to try, of the ones whose newest runs have other stamps now
----@field act fun(claim: Claim)
+---@field get_ready fun(claim: Claim) must change no file
+---@field go fun() may change any: the rest are settled by the state that has been read by then
 
 ---Sets `held`, or else `obstacle`, on each claim that has runs.
 ---@param codebase Codebase
@@ -144,9 +145,13 @@ function lookup.find(codebase, claims, haste)
   claims = lists.filter(claims, is_open)
   if not (sitting and claims[1]) then return nil end
   local first = haste and first_stale(sitting, haste.order(claims))
-  if haste and first then haste.act(first) end
+  if haste and first then haste.get_ready(first) end
   claims = lists.filter(claims, function(claim) return is_open(claim) and claim ~= first end)
   claims = read_all(sitting, claims, needs_more_than_stamps)
+  if haste and first then
+    if claims[1] then sitting.inquiry:ask_early(claims) end
+    haste.go()
+  end
   if claims[1] then sitting.inquiry:settle(claims) end
   return sitting.inquiry
 end

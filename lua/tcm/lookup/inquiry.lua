@@ -91,30 +91,53 @@ local function by_kind(lists_of_changes)
   return (lists.group(distinct, function(change) return change.kind end))
 end
 
----Gets the kinds ready to answer for the claims' runs that could still hold, or for all.
+---The changes with details, of the claims' runs that could still hold, or of all.
+---@private
 ---@param claims Claim[]
----@param for_all? boolean
-function Inquiry:prepare(claims, for_all)
+---@param of_all? boolean
+---@return table<string, Change[]> by_kind
+function Inquiry:detailed_changes(claims, of_all)
   local wanted = {}
   for _, claim in ipairs(claims) do
     for _, run in ipairs(claim.runs) do
       local changes = self:changes_since(run)
-      if for_all or not lists.find(changes, counts_whole) then
+      if of_all or not lists.find(changes, counts_whole) then
         wanted[#wanted + 1] = lists.filter(changes, function(change) return change.answers end)
       end
     end
   end
-  local groups, connection = by_kind(wanted), self.codebase.store.connection
+  return by_kind(wanted)
+end
+
+---@private
+---@param changes Change[]
+---@return Change[] those whose details could be read
+function Inquiry:with_details(changes)
   self.codebase.store:read(function()
-    for _, changes in pairs(groups) do
-      for _, change in ipairs(changes) do
-        rows.add_details(connection, change --[[@as StoredChange]])
-      end
+    for _, change in ipairs(changes) do
+      rows.add_details(self.codebase.store.connection, change --[[@as StoredChange]])
     end
   end)
-  for kind, changes in pairs(groups) do
-    changes = lists.filter(changes, function(change) return change.details end)
+  return lists.filter(changes, function(change) return change.details end)
+end
+
+---Gets the kinds ready to answer for the claims' runs that could still hold, or for all.
+---@param claims Claim[]
+---@param for_all? boolean
+function Inquiry:prepare(claims, for_all)
+  for kind, changes in pairs(self:detailed_changes(claims, for_all)) do
+    changes = self:with_details(changes)
     if kinds[kind].prepare then kinds[kind].prepare(self.codebase, changes) end
+  end
+end
+
+---Asks now the kinds that have nothing to prepare. They may look at the disk, and not at the text that was stamped.
+---@param claims Claim[]
+function Inquiry:ask_early(claims)
+  for kind, changes in pairs(self:detailed_changes(claims)) do
+    for _, change in ipairs(kinds[kind].prepare and {} or self:with_details(changes)) do
+      self:differing_details(change)
+    end
   end
 end
 
@@ -178,7 +201,7 @@ function Inquiry:obstacles(run)
 end
 
 ---@param run RunHeader
----@return Change[]
+---@return StoredChange[]
 function Inquiry:changes_since(run) return self.changes[run] or {} end
 
 ---Gives each claim its newest run that holds, or else an obstacle.

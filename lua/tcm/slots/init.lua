@@ -46,6 +46,10 @@ local function open_ledger()
   return Ledger.private()
 end
 
+---For how many slots there are descriptors. A run takes one even if this is less.
+---@return integer
+local function affordable() return (host.descriptor_limit() - OWN_DESCRIPTORS) // DESCRIPTORS_PER_SLOT end
+
 ---@param ledger Ledger
 ---@return boolean
 local function is_under_a_slot(ledger)
@@ -60,8 +64,8 @@ local function join()
   if is_under_a_slot(ledger) then
     numbers, ledger = { 1 }, Ledger.private()
   end
-  local affordable = math.max((host.descriptor_limit() - OWN_DESCRIPTORS) // DESCRIPTORS_PER_SLOT, 1)
-  joined = { ledger = ledger, turn = Turn.new(ledger, numbers, serve), most = math.min(#numbers, affordable) }
+  local most = math.min(#numbers, math.max(affordable(), 1))
+  joined = { ledger = ledger, turn = Turn.new(ledger, numbers, serve), most = most }
   process.on_interrupt(serve)
   return joined
 end
@@ -137,6 +141,10 @@ end
 ---How many slots this run can hold at once.
 ---@return integer
 function slots.budget() return join().most end
+
+---For how many tests there are descriptors beyond the budget. Negative if they are short even for that.
+---@return integer
+function slots.spare() return affordable() - slots.budget() end
 
 ---Waits for a slot. After an interrupt, or once `abandon` has fired, it returns one that holds nothing.
 ---@param codebase Codebase

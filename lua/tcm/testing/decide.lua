@@ -15,7 +15,6 @@ local decide = {}
 ---@field proven? Script[] those that its pass did show to load
 ---@field depth? string of the coverage under which it runs
 ---@field standby? Standby its Node, started ahead of its turn
----@field held_slots? Slot[] that of its head start, while it lasts
 ---@field had_company? boolean another test of its plan ran beside it
 ---@field chance? Chance the one that it waits for, after `failure`
 ---@field failure? Outcome
@@ -88,10 +87,11 @@ end
 local function haste_for(run)
   return {
     order = function(jobs) return require("tcm.testing.head_start").candidates(jobs) end,
-    act = function(job) ---@cast job Job
+    get_ready = function(job) ---@cast job Job
       judge(run.codebase, job, run.options)
-      require("tcm.testing.head_start").give(run, job)
+      require("tcm.testing.head_start").get_ready(run, job)
     end,
+    go = function() require("tcm.testing.head_start").go(run) end,
   }
 end
 

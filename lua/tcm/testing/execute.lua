@@ -38,6 +38,13 @@ local execute = {}
 ---@return boolean
 function execute.is_stopped(run) return run.stopped.values ~= nil or process.interrupted() ~= nil end
 
+---Starts no more tests, and ends those that run.
+---@param run TestRun
+function execute.stop(run)
+  run.stopped:fire()
+  process.stop(function(_, context) return context.test_run == run end)
+end
+
 ---Whether a test may have run out of time only because V8's counters slowed its hot loop.
 ---@param job Job
 ---@param outcome Outcome
@@ -60,10 +67,7 @@ function execute.conclude(run, job, outcome)
   record(run.codebase, job, outcome)
   if outcome.passed then doubt.note_pass(run.codebase, job) end
   events.emit { type = "finished", result = result }
-  if not outcome.passed and run.options.bail then
-    run.stopped:fire()
-    process.stop(function(_, context) return context.test_run == run end)
-  end
+  if not outcome.passed and run.options.bail then execute.stop(run) end
 end
 
 ---Concludes a job, unless it deserves another start.
@@ -95,7 +99,7 @@ end
 ---@param job Job
 ---@param slot Slot
 local function announce(job, slot)
-  job.result.slot, job.result.started_ms = slot.index, async.now()
+  job.result.slot, job.result.started_ms = slot.index, job.standby and job.standby.went_ms or async.now()
   events.emit { type = "started", name = job.name, slot = slot.index }
 end
 
@@ -134,6 +138,21 @@ function execute.stand_by(run, job)
   job.standby = require("tcm.trace.standby").start(run.codebase, launch)
 end
 
+---The tests that have handed on their slots, and still hold descriptors.
+---@type table<Job, true>
+local leaving = {}
+
+---Gives a slot back once the last of a test's code has run, while its Node is still exiting.
+---@param run TestRun
+---@param job Job
+---@param release fun()
+local function hand_on(run, job, release)
+  -- With one slot, a test may count on the last one's ports being free. And --bail needs the verdict first.
+  if slots.budget() == 1 or run.options.bail or #lists.keys(leaving) >= slots.spare() then return end
+  leaving[job] = true
+  release()
+end
+
 ---@param run TestRun
 ---@param job Job
 ---@param release? fun()
@@ -148,10 +167,9 @@ local function run_process(run, job, release)
     end
   end
   run.running[job] = true
-  -- With one slot, a test may count on the last one's ports being free. And --bail needs the verdict first.
-  local on_leaving = slots.budget() > 1 and not run.options.bail and release or nil
+  local on_leaving = release and function() hand_on(run, job, release) end
   local traced <close> = standby and standby:run(on_leaving) or trace.run(run.codebase, launch_of(run, job))
-  run.running[job] = nil
+  run.running[job], leaving[job] = nil, nil
 
   local exit = traced.exit
   local problem = exit.timed_out and ("it did not end within %g s"):format(traced.launch.timeout_ms / 1000)

@@ -59,6 +59,9 @@ function testing.run(codebase, options)
   local run = { codebase = built, options = options, built_at = store.now(), stopped = async.signal(), running = {} }
   local _output <close> = require("tcm.builds").hold()
   local _early <close> = allow_early_starts(options)
+  local _head_start <close> = defer(function()
+    if run.head_start then require("tcm.testing.head_start").call_off(run) end
+  end)
   local jobs = decide.jobs(built, tests, options, not (options.dry_run or options.standing) and run or nil)
   local results = lists.map(jobs, function(job)
     -- A watch does not run again what it has just run, though that was not kept.

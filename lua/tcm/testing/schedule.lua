@@ -2,6 +2,7 @@
 local async = require("tcm.async")
 local defer = require("tcm.defer")
 local execute = require("tcm.testing.execute")
+local head_start = require("tcm.testing.head_start")
 local lists = require("tcm.lists")
 local order = require("tcm.testing.order")
 local slots = require("tcm.slots")
@@ -13,6 +14,7 @@ local slots = require("tcm.slots")
 ---@field built_at integer when all that comes before the tests had run, in ms since 1970
 ---@field stopped Signal fires when no more tests are to start
 ---@field running table<Job, true> those that run in a process of their own
+---@field head_start? HeadStart
 
 ---@param run TestRun
 ---@param what string
@@ -37,6 +39,11 @@ end
 ---@return boolean
 local function is_batched(job) return job.test.plan.runner.batch ~= nil and not job.test.export end
 
+---@param run TestRun
+---@param job Job
+---@return boolean
+local function has_head_start(run, job) return run.head_start ~= nil and run.head_start.job == job end
+
 ---Tests that share slots: a runner's batch, files that must run one at a time, or one test.
 ---@param run TestRun
 ---@param jobs Job[]
@@ -48,7 +55,7 @@ local function units_of(run, jobs)
   )
   local batches, singles = {}, {}
   for _, key in ipairs(keys) do
-    if groups[key][1].held_slots then
+    if has_head_start(run, groups[key][1]) then
       table.insert(batches, 1, groups[key])
     elseif #groups[key] > 1 then
       table.insert(batches, groups[key])
@@ -78,8 +85,8 @@ end
 ---@param unit Job[]
 ---@return Slot[] held none once the run has stopped
 local function slots_for(run, unit)
-  local held = unit[1].held_slots
-  if held and held[1] then return held end
+  local held = has_head_start(run, unit[1]) and head_start.take_over(run.head_start) or {}
+  if held[1] then return held end
   local what = #unit == 1 and unit[1].name or ("%d tests under %s"):format(#unit, unit[1].test.plan.runner.name)
   return take_slots(run, what, is_batched(unit[1]) and #unit or 1)
 end
@@ -118,7 +125,9 @@ local function stand_by(run, unit)
   local is_next = not job.standby and next(run.running) and not execute.is_stopped(run)
   if is_next and #unit == 1 and not is_batched(job) and slots.budget() > 1 then execute.stand_by(run, job) end
   return defer(function()
-    if job.standby then job.standby:dismiss() end
+    local standby = job.standby
+    job.standby = nil
+    if standby then standby:dismiss() end
   end)
 end
 

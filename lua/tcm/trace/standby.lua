@@ -14,6 +14,7 @@ local GO_ON = ("\n"):rep(4096)
 
 ---@class Standby
 ---@field trace Trace
+---@field went_ms? number when it was let go on, on the clock of `async.now`
 ---@field private go_on { read: integer, write: integer }
 ---@field private leaving { read: integer, write: integer }
 ---@field private turn Signal
@@ -67,7 +68,7 @@ end
 ---Lets it go on, as `trace.run` would have from now, unless it has.
 function Standby:go()
   if self.turn.values then return end
-  self.trace.started = world.now()
+  self.trace.started, self.went_ms = world.now(), async.now()
   uv.fs_write(self.go_on.write, GO_ON)
   self.turn:fire()
 end
