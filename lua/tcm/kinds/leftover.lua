@@ -11,8 +11,8 @@ local leftover = { stamped_as = "content", details = { absent = ABSENT } }
 ---@param change Change
 ---@return string?
 function leftover.answer(codebase, change)
-  local _, found = codebase.world:stamp("content", change.name)
-  return not found and ABSENT or nil
+  local stamp, found = codebase.world:stamp("content", change.name)
+  return not found and stamp == change.now and ABSENT or nil
 end
 
 ---@param name string
