@@ -131,7 +131,10 @@ test("an error names its line in a shared module, also once Vitest's copy of tha
   });`;
   const head = `import { existsSync, readdirSync, rmSync } from 'node:fs'; import { tmpdir } from 'node:os';
     import './first.js';`;
-  sample(t, { 'src/first.js': '', 'src/line.test.ts': spec(check, head) }).expect({ line: 'passed' }, ['line']);
+  // New files run by their size.
+  const earlier = FILES['src/area.test.ts'].padEnd(2000);
+  const lines = sample(t, { 'src/first.js': '', 'src/area.test.ts': earlier, 'src/line.test.ts': spec(check, head) });
+  lines.expect({ area: 'passed', line: 'passed' }, ['area', 'line'], { env: { TCM_SUITE_SLOTS: '1' } });
 });
 
 test('modules that an earlier file loaded can be mocked and loaded anew, and count for each file', (t) => {
