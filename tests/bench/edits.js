@@ -1,7 +1,8 @@
-// usage: [EDITS=10] [SEED=1] node tests/bench/edits.js FOLDER PROGRAM [ARG...]
+// usage: [EDITS=20] [SEED=1] node tests/bench/edits.js FOLDER PROGRAM [ARG...]
 // `tcm test` beside the runner's own selection, such as `vitest run --changed`: with no change, and after random edits
 // of one function each. The folder is a clean git checkout with its sources in src/.
 const { spawnSync } = require('node:child_process');
+const { hash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const ts = require('typescript');
@@ -38,14 +39,13 @@ function measure({ file, at }) {
   return { ms, peerMs };
 }
 
-let state = Number(process.env.SEED ?? 1);
 const edits = run(root, ['git', 'ls-files', '-z'])
   .split('\0')
   .filter((file) => SOURCES.test(file) && !NOT_SOURCES.test(file))
   .flatMap(functionsOf)
-  .map((edit) => ({ ...edit, order: (state = (state * 48271) % 2147483647) }))
-  .sort((a, b) => a.order - b.order)
-  .slice(0, Number(process.env.EDITS ?? 10));
+  .map((edit) => ({ ...edit, order: hash('sha256', `${process.env.SEED ?? 1} ${edit.file} ${edit.at}`) }))
+  .sort((a, b) => a.order.localeCompare(b.order))
+  .slice(0, Number(process.env.EDITS ?? 20));
 
 statuses(root);
 const [ms, peerMs] = hyperfine(root, 20, `'${TCM}' test`, peer.join(' '));

@@ -7,10 +7,17 @@ const folder = `${process.env.TCM_MEMO}`;
 const CIPHER = 'aes-256-gcm';
 const [NONCE_END, TAG_END] = [12, 28];
 
-/** @param {unknown} value */
-function digest(value) {
-  const json = JSON.stringify(value, (_key, item) => (item instanceof RegExp ? `${item}` : item));
-  return createHash('sha256').update(json).digest();
+/** @type {(key: string, item: unknown) => unknown} */
+const withPatterns = (_key, item) => (item instanceof RegExp ? `${item}` : item);
+
+/** @param {unknown[]} values */
+function digest(values) {
+  const hash = createHash('sha256');
+  for (const value of values) {
+    const text = typeof value === 'string' ? value : JSON.stringify([value], withPatterns);
+    hash.update(`${typeof value} ${text.length} `).update(text, 'utf16le');
+  }
+  return hash.digest();
 }
 
 /**

@@ -62,9 +62,15 @@ function accept({ module, tmp, codeBytes }) {
 /** @param {any} project in the main process */
 function makeOffers(project) {
   const { _fetcher: fetch } = project;
+  /** @type {Set<string>} The modules whose files are written, by environment and URL. */
+  const written = new Set();
   project._fetcher = async (/** @type {any[]} */ ...args) => {
-    const [, importer, { moduleGraph }, , options] = args;
-    const answer = await fetch(...args);
+    const [url, importer, { moduleGraph, name }, wantsFile, options, ...rest] = args;
+    // Until then the code goes in the answer, so that no worker waits for the disk.
+    const isEarly = wantsFile && !written.has(name + url);
+    const answer = await fetch(url, importer, args[2], wantsFile && !isEarly, options, ...rest);
+    const noteWritten = () => written.add(name + url);
+    if (isEarly && answer.code) fetch(...args).then(noteWritten, noteWritten);
     return options?.wantsOffers ? { ...answer, offers: offersFrom(moduleGraph, importer) } : answer;
   };
 }
