@@ -150,6 +150,21 @@ test('modules that an earlier file loaded can be mocked and loaded anew, and cou
   shapes.expect({ plain: 'stale', anew: 'kept', mocked: 'kept', area: 'kept' }, DRY);
 });
 
+test('a file may break `fs` for good, and then load a module that an earlier file did', (t) => {
+  const broken = `import fs from 'node:fs'; import { expect, test, vi } from 'vitest';
+    test('broken', async () => {
+      for (const name of ['openSync', 'readSync', 'writeFileSync']) vi.spyOn(fs, name).mockImplementation(() => { throw name; });
+      expect((await import('./lib')).area({ side: 2 })).toBe(4);
+    });`;
+  const shapes = sample(t, {
+    'src/area.test.ts': FILES['src/area.test.ts'].padEnd(2000),
+    'src/broken.test.ts': broken,
+  });
+  for (const status of ['passed', 'kept']) {
+    shapes.expect({ area: status, broken: status }, ['area', 'broken'], { env: { TCM_SUITE_SLOTS: '1' } });
+  }
+});
+
 test("what a file's child process ran counts beside what its worker ran", (t) => {
   const child = `test('child', () => expect(execFileSync('node', ['src/child.cjs']).length).toBe(area({ side: 1 })));`;
   const shapes = sample(t, {

@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 
 // Tests that run in this process may mock `fs`.
-const { appendFileSync, readFileSync } = fs;
+const { readFileSync, writeFileSync } = fs;
 
 // Files, since workers use them too, and a wrapper in the test script would not pass a descriptor on.
 const MESSAGES = `${process.env.TCM_MESSAGES}`;
@@ -55,7 +55,7 @@ function line(value) {
  * @param {{ type: string, [field: string]: unknown }} message
  */
 function send(message) {
-  appendFileSync(MESSAGES, line(message));
+  writeFileSync(MESSAGES, line(message), { flag: 'a' });
 }
 
 /**

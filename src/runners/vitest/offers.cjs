@@ -1,7 +1,7 @@
 // A worker of Vitest 4 asks the main process for each module in turn, though the answer mostly names a file that is
 // there already. So the first answer for a test file offers all such modules that it leads to, as Vitest 5 does itself.
 'use strict';
-const { readFileSync } = require('node:fs');
+const { closeSync, fstatSync, openSync, readSync } = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const { probe } = require('../batch/probe.cjs');
 const { withoutSourceMap } = require('../batch/texts.cjs');
@@ -40,12 +40,24 @@ function offersFrom(moduleGraph, entry) {
 }
 
 /**
+ * `readFileSync` would go through functions of `fs` that a test may have mocked.
+ * @param {string} file
+ */
+function readBytes(file) {
+  const fd = openSync(file, 'r');
+  const bytes = Buffer.allocUnsafe(fstatSync(fd).size);
+  const length = readSync(fd, bytes);
+  closeSync(fd);
+  return bytes.subarray(0, length);
+}
+
+/**
  * What a fetch would give. Its `code` is first read to be run, and only for a stack trace again, so that the source
  * map is mostly never decoded.
  * @param {Offer} offer
  */
 function accept({ module, tmp, codeBytes }) {
-  const bytes = probe.unseen(() => readFileSync(tmp));
+  const bytes = probe.unseen(() => readBytes(tmp));
   // The file is another if the module has been transformed anew.
   let end = bytes.toString('utf8', codeBytes, codeBytes + AFTER_CODE.length) === AFTER_CODE ? codeBytes : undefined;
   return {

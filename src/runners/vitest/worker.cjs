@@ -52,6 +52,14 @@ function isLast(message) {
   return isTinypoolsResponse || (message.__vitest_worker_response__ && message.type === 'stopped');
 }
 
+function tellOfReport() {
+  try {
+    probe.unseen(() => send({ type: 'reported', file: testFile, pid, threadId }));
+  } catch {
+    // The test has mocked `fs` or changed its user. tcm then reads the report when the batch has ended.
+  }
+}
+
 /**
  * @param {any} owner
  * @param {string} method that sends a message
@@ -63,7 +71,7 @@ function endBeforeLast(owner, method) {
     if (isOpen && isLast(args[0])) {
       isOpen = false;
       probe.end();
-      probe.unseen(() => send({ type: 'reported', file: testFile, pid, threadId }));
+      tellOfReport();
     }
     return original.apply(this, args);
   };
