@@ -151,13 +151,14 @@ test('modules that an earlier file loaded can be mocked and loaded anew, and cou
 });
 
 test('a file may break `fs` for good, and then load a module that an earlier file did', (t) => {
-  const broken = `import fs from 'node:fs'; import { expect, test, vi } from 'vitest';
+  const broken = `import fs from 'node:fs'; import { expect, test, vi } from 'vitest'; import './first.js';
     test('broken', async () => {
       for (const name of ['openSync', 'readSync', 'writeFileSync']) vi.spyOn(fs, name).mockImplementation(() => { throw name; });
       expect((await import('./lib')).area({ side: 2 })).toBe(4);
     });`;
   const shapes = sample(t, {
     'src/area.test.ts': FILES['src/area.test.ts'].padEnd(2000),
+    'src/first.js': '',
     'src/broken.test.ts': broken,
   });
   for (const status of ['passed', 'kept']) {
