@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { GRAIN = 8, SLAB_BYTES = 8 << 10 };
+enum { GRAIN = 8, SLAB_BYTES = 8 << 10, HUGE_PAGE_BYTES = 2 << 20, SMALL_HEAP_BYTES = 32 << 20 };
 
 // A sanitizer has to see each block.
 #ifdef TCM_SANITIZE
@@ -26,6 +27,20 @@ static Pool pools[LARGEST_SMALL / GRAIN + 1];
 
 static size_t grains_in(size_t size) { return (size + GRAIN - 1) / GRAIN; }
 
+// A large heap is walked at random, and the processor can keep few addresses of small pages at hand.
+static char *new_slab(void) {
+  static size_t taken;
+  static char *page;
+  size_t offset = taken % HUGE_PAGE_BYTES;
+  if (taken >= SMALL_HEAP_BYTES && offset == 0) {
+    page = aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+    if (!page) return NULL;
+    madvise(page, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+  }
+  taken += SLAB_BYTES;
+  return page ? page + offset : malloc(SLAB_BYTES);
+}
+
 static void *take(size_t size) {
   if (size > LARGEST_SMALL) return malloc(size);
   Pool *pool = &pools[grains_in(size)];
@@ -36,7 +51,7 @@ static void *take(size_t size) {
   }
   size = grains_in(size) * GRAIN;
   if (pool->unused == pool->end) {
-    char *slab = malloc(SLAB_BYTES);
+    char *slab = new_slab();
     if (!slab) return NULL;
     pool->unused = slab;
     pool->end = slab + SLAB_BYTES / size * size;

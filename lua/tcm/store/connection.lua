@@ -33,7 +33,7 @@ Connection.__index = Connection
 local function open_database(file)
   local db = sqlite.open(file)
   db:script(("PRAGMA busy_timeout = %d; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY"):format(LOCK_WAIT_MS))
-  db:script("PRAGMA mmap_size = 33554432")
+  db:script("PRAGMA mmap_size = 33554432; PRAGMA cache_size = -65536")
   local version = db:get("PRAGMA user_version")
   if version == 0 then
     db:script("BEGIN IMMEDIATE")
